@@ -1,12 +1,12 @@
 """An article, down to each sentence's evidence, and its stored form (`article.json`)."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from editor_agent.assignment import Assignment, digest
-from editor_agent.errors import UsageError
+from editor_agent.errors import BadFile
 
 FORMAT = 1
 
@@ -112,6 +112,7 @@ class Article:
     notices: list[str] = field(default_factory=list)
     usage: dict[str, Usage] = field(default_factory=dict)  # by stage
     text_hash: str = ""  # of index.md as it was checked or approved
+    folder: str = field(default="", compare=False)  # the name of a copy, which is not the slug of its topic
 
     @property
     def topic(self) -> str:
@@ -119,7 +120,7 @@ class Article:
 
     @property
     def slug(self) -> str:
-        return self.assignment.slug
+        return self.folder or self.assignment.slug
 
     @property
     def status(self) -> Status:
@@ -152,13 +153,21 @@ class Article:
 
     def to_json(self) -> str:
         head = {"format": FORMAT, "topic": self.topic, "slug": self.slug, "status": self.status}
-        return json.dumps(head | vars(self) | {"sources": self.sources}, default=vars, ensure_ascii=False, indent=1)
+        fields = head | vars(self) | {"sources": self.sources}
+        del fields["folder"]
+        return json.dumps(fields, default=vars, ensure_ascii=False, indent=1)
+
+    def with_usage(self, more: dict[str, Usage]) -> "Article":
+        usage = dict(self.usage)
+        for stage, used in more.items():
+            usage[stage] = usage.get(stage, Usage()) + used
+        return replace(self, usage=usage)
 
     @classmethod
     def from_json(cls, text: str) -> "Article":
         stored = json.loads(text)
         if stored["format"] > FORMAT:
-            raise UsageError(f"{stored['slug']} was written by a newer editor-agent; upgrade to open it")
+            raise BadFile(f"{stored['slug']} was written by a newer editor-agent; upgrade to open it")
         return cls(
             assignment=Assignment(**stored["assignment"]),
             title=Sentence(**stored["title"]),

@@ -54,7 +54,7 @@ class Assignment:
 
     @property
     def fingerprint(self) -> str:
-        """Changes when any option does."""
+        """Changes when any option does. It is stored, so a new option may count in it only when it is set."""
         return digest(asdict(self) | {"topic": self.series})
 
 

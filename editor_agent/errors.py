@@ -9,6 +9,10 @@ class UsageError(EditorError):
     """The command, a setting or an input file must be mended."""
 
 
+class BadFile(UsageError):
+    """A file that one article needs must be mended. A batch goes on with the others."""
+
+
 class MissingExtra(UsageError):
     """An optional set of packages is needed and not installed."""
 
@@ -31,6 +35,14 @@ class ArticleError(EditorError):
 
 class DeadEnd(ArticleError):
     """The work so far leads to no article, so the next run starts afresh."""
+
+
+class Crashing(ArticleError):
+    """Working on this article ends the process."""
+
+
+class EditedMeanwhile(ArticleError):
+    """A person saved `index.md` while a command was at work on it."""
 
 
 class Refused(ArticleError):

@@ -1,6 +1,8 @@
 """Bytes to text, and files that appear whole."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from editor_agent.errors import UsageError
@@ -24,11 +26,22 @@ def read_text(path: Path) -> str:
     return text
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that a crash or a full disk leaves the old one."""
+@contextmanager
+def staged(path: Path, data: bytes) -> Iterator[None]:
+    """Have the data on the disk, and put it in the file's place in one step when the block ends without an error."""
     draft = path.with_name(f".{path.name}.part")
-    with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A crash or a full disk leaves the old file."""
+    with staged(path, data):
+        pass

@@ -11,6 +11,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psycopg
 import pytest
 from PIL import Image
 
@@ -79,6 +80,12 @@ def whole_articles(output="output"):
 def query(sql, file="state.db"):
     with closing(sqlite3.connect(f"output/.state/{file}", timeout=60)) as connection:
         return connection.execute(sql).fetchall()
+
+
+def sql(url, statement):
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else []
 
 
 def leftovers():

@@ -2,11 +2,13 @@ import os
 import socket
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
 
 from editor_agent.runs import ledger
+from tests.batches import sql
 from tests.simulator import Simulator
 
 ROOT = Path(__file__).parent.parent
@@ -63,6 +65,18 @@ def sim(isolated, monkeypatch):
 def flat_price(sim, monkeypatch):
     """DeepSeek's own price changes with the hour, and what a budget buys would change with it."""
     monkeypatch.setenv("EDITOR_MODEL_PRICE", "0.30/1.20")
+
+
+@pytest.fixture
+def url(isolated, monkeypatch):
+    """An empty PostgreSQL database, with the environment pointing at it."""
+    if not (server := os.environ.get("TEST_POSTGRES_URL")):
+        pytest.skip("no PostgreSQL is running for the tests; .ci/cluster.sh starts one")
+    name = f"test_{uuid.uuid4().hex}"
+    sql(server, f"CREATE DATABASE {name}")
+    monkeypatch.setenv("EDITOR_DATABASE_URL", address := f"{server.rpartition('/')[0]}/{name}")
+    yield address
+    sql(server, f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture

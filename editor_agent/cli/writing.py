@@ -6,6 +6,7 @@ import shlex
 import sys
 from argparse import Namespace
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from editor_agent.cli.display import dollars, watching
 from editor_agent.errors import BudgetSpent, UsageError
 from editor_agent.files import read_text
 from editor_agent.progress import Reporter
-from editor_agent.runs.attempt import Outcome
+from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.batch import Batch, edition_options, run_batch
 from editor_agent.runs.shelf import Shelf
 from editor_agent.runs.topics import read_topics
@@ -34,7 +35,8 @@ def write(args: Namespace, settings: Settings, shelf: Shelf) -> int:
         raise UsageError(f"{args.topic} is a file: `batch` writes a list of topics, and --sources takes notes")
     assignment = assign(args.topic, **_options(args))
     with watching(args.quiet, detailed=True) as watcher:
-        done = run_batch(Writer(settings, shelf, watcher), [assignment], force=args.force)
+        how = partial(attempt, in_a_list=False)
+        done = run_batch(Writer(settings, shelf, watcher), [assignment], force=args.force, how=how)
     [outcome] = done.outcomes
     if args.json:
         _print_json(done, shelf)

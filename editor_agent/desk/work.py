@@ -1,6 +1,5 @@
 """What the desk has set going. It runs on threads of its own, so it outlives the request and the tab."""
 
-import re
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -110,7 +109,7 @@ Desk = Annotated[Work, Depends(_work)]
 
 def _written(slug: str, desk: Desk) -> str:
     """A name from a request reaches the disk only if it is an article's."""
-    if not re.fullmatch(r"[\w-]+", slug) or len(slug.encode()) > 200 or not desk.shelf.has(slug):
+    if slug not in desk.shelf.slugs():
         raise HTTPException(404, "there is no such article")
     return slug
 

@@ -124,5 +124,7 @@ class SectionState(Order, Written):
     changes: list[Change]
 
 
+# Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
+CHECKPOINT_VERSION = 2
 # The checkpointer rebuilds these types and no others.
 STORED_TYPES = [Article, Assignment, Change, Hit, Lookup, Part, Passage, Plan, Section, Sentence, Source]

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from editor_agent.article import Article
 from editor_agent.assignment import Assignment
-from editor_agent.errors import EditorError, Outage, RunStopped, UsageError
+from editor_agent.errors import BadFile, Crashing, EditorError, Outage, RunStopped, UsageError
 from editor_agent.language import one_line
 from editor_agent.progress import Reporter
 from editor_agent.runs.database import storage_errors
@@ -34,36 +35,64 @@ class Outcome:
 
 
 def attempt(
-    writer: Writer, assignment: Assignment, limits: Limits, force: bool, produce: Produce = Writer.write
+    writer: Writer,
+    assignment: Assignment,
+    limits: Limits,
+    force: bool,
+    produce: Produce = Writer.write,
+    in_a_list: bool = True,
 ) -> Outcome:
+    """In a list, a bad file fails its own topic. A command that has no other topic is refused."""
     shelf, slug, report = writer.shelf, assignment.slug, Reporter(assignment.slug, writer.watcher)
     with storage_errors(), shelf.lock(slug):
         limits.sleep(0)
         sql = "SELECT 1 FROM unfinished WHERE slug = ? AND forced = 1"
         still_forced = force and shelf.database.run(sql, writer.key(slug))
-        if shelf.has(slug) and not still_forced:  # by another run, while this one waited
-            article = shelf.load(slug)
-            report("done", article.status)
-            return Outcome(slug, assignment.topic, "skipped", article.status, article.reasons)
         try:
+            if shelf.has(slug) and not still_forced:  # by another run, while this one waited
+                article = shelf.load(slug)
+                report("done", article.status)
+                return Outcome(slug, assignment.topic, "skipped", article.status, article.reasons)
             files = produce(writer, assignment, limits, _used_before(shelf, assignment))
-        except (RunStopped, UsageError):
-            raise
         except Exception as error:  # a fault of ours in one article must spare the others too
-            cause, outage = cause_of(error, writer.settings), isinstance(error, Outage)
-            failures = (0 if force else _failures(shelf, assignment)) + (not outage)
-            if not shelf.has(slug):
-                shelf.note(assignment, cause, failures)
-            report("error", cause)
-            notices = ["it is parked now, until --force"] * (failures >= FAILURES_TO_PARK)
-            return Outcome(slug, assignment.topic, "failed", reasons=[cause], notices=notices, outage=outage)
-        article = shelf.put(slug, files)
-        writer.forget(slug)
+            if isinstance(error, RunStopped | UsageError) and not (in_a_list and isinstance(error, BadFile)):
+                raise
+            return _failed(writer, assignment, error, force)
+        article = _save(writer, slug, files)
     report("done", article.status)
     tokens = sum(usage.input_tokens + usage.output_tokens for usage in article.usage.values())
     return Outcome(
         slug, article.topic, "written", article.status, article.reasons, article.notices, tokens, article.cost
     )
+
+
+def _save(writer: Writer, slug: str, files: dict[str, bytes]) -> Article:
+    """Gives the new version as it was written. The saved one also carries the cost of those that it replaces."""
+    shelf, article = writer.shelf, Article.from_json(files["article.json"].decode())
+    if shelf.has(slug):
+        with_earlier = article.with_usage({"earlier": shelf.spent_on(slug)})
+        files = files | {"article.json": with_earlier.to_json().encode()}
+    # If the process dies before `forget`, this tells the next run that the progress belongs to a saved article.
+    shelf.database.run("UPDATE unfinished SET saved_date = ? WHERE slug = ?", article.date, writer.key(slug))
+    shelf.put(slug, files)
+    writer.forget(slug)
+    return article
+
+
+def _failed(writer: Writer, assignment: Assignment, error: Exception, force: bool) -> Outcome:
+    shelf, slug, cause = writer.shelf, assignment.slug, cause_of(error, writer.settings)
+    failures = 0 if force else _failures(shelf, assignment)
+    if isinstance(error, Crashing):
+        failures = FAILURES_TO_PARK
+    elif not isinstance(error, Outage | BadFile):  # those can pass with no change to the topic's row
+        failures += 1
+    notices = []
+    if not shelf.has(slug):
+        shelf.note(assignment, cause, failures)
+        if failures >= FAILURES_TO_PARK:
+            notices.append("it is parked now, until --force")
+    Reporter(slug, writer.watcher)("error", cause)
+    return Outcome(slug, assignment.topic, "failed", reasons=[cause], notices=notices, outage=isinstance(error, Outage))
 
 
 def cause_of(error: Exception, settings: Settings) -> str:
@@ -83,4 +112,5 @@ def _used_before(shelf: Shelf, assignment: Assignment) -> list[str]:
         return []
     sql = "SELECT slug FROM articles WHERE series = ? AND slug <> ? ORDER BY date DESC LIMIT ?"
     earlier = shelf.index.run(sql, assignment.series, assignment.slug, EDITIONS_REMEMBERED)
-    return [source.url for (slug,) in earlier if shelf.has(slug) for source in shelf.load(slug).sources]
+    recorded = [slug for (slug,) in earlier if (shelf.output / slug / "article.json").exists()]
+    return [source.url for slug in recorded for source in shelf.load(slug).sources]

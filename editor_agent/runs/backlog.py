@@ -2,28 +2,37 @@
 
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 
 from filelock import Timeout
 
 from editor_agent.assignment import Assignment
+from editor_agent.errors import BadFile
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome
+from editor_agent.runs.crashes import CRASHES_TO_ISOLATE
 from editor_agent.runs.writer import Writer
 
 
-def sort_out(
-    writer: Writer, assignments: list[Assignment], force: bool, limit: int | None
-) -> tuple[dict[str, Outcome], list[Assignment]]:
-    """Each topic's outcome if nothing were done, and those to work on, the started ones first."""
+@dataclass(frozen=True)
+class Backlog:
+    outcomes: dict[str, Outcome]  # each topic's, if nothing were done
+    due: list[Assignment]  # in the order in which to work on them
+    suspects: set[str]  # the slugs to work on alone, as the process has died more than once while at them
+    added: set[str]  # the slugs that this run has put on the list of articles, or marked for --force
+
+
+def sort_out(writer: Writer, assignments: list[Assignment], force: bool, limit: int | None) -> Backlog:
     shelf = writer.shelf
     _sweep(writer, assignments)
     entries = {entry.slug: entry for entry in shelf.entries()}
-    fingerprints = dict(shelf.index.run("SELECT slug, fingerprint FROM articles"))
+    fingerprints = dict(shelf.index.run("SELECT slug, fingerprint FROM articles WHERE fingerprint IS NOT NULL"))
     by_slug: dict[str, Assignment] = {}
     for assignment in assignments:
         by_slug.setdefault(assignment.slug, assignment)
-    altered = {slug for slug, each in by_slug.items() if slug in entries and fingerprints[slug] != each.fingerprint}
-    forced = _forced(writer, set(by_slug), altered) if force else set()
+    known = by_slug.keys() & entries.keys() & fingerprints.keys()
+    altered = {slug for slug in known if fingerprints[slug] != by_slug[slug].fingerprint}
+    forced, added = _forced(writer, set(by_slug), altered) if force else (set(), set())
     outcomes, due = {}, []
     for slug, assignment in by_slug.items():
         entry, changed = entries.get(slug), slug in altered
@@ -35,16 +44,40 @@ def sort_out(
             outcomes[slug] = Outcome(slug, assignment.topic, "pending")
             due.append(assignment)
     started = {slug for slug, progress in shelf.progress().items() if progress.replies}
-    due = sorted(due[:limit], key=lambda assignment: assignment.slug not in started)
+    crashes = _crashes(writer)
+    due = sorted(due[:limit], key=lambda each: (crashes.get(each.slug, 0), each.slug not in started))
     for assignment in due:
         if assignment.slug not in entries:
             shelf.note(assignment)
-    return outcomes, due
+            added.add(assignment.slug)
+    return Backlog(outcomes, due, set(crashes), added)
 
 
-def _forced(writer: Writer, slugs: set[str], changed: set[str]) -> set[str]:
+def _crashes(writer: Writer) -> dict[str, int]:
+    prefix = writer.shelf.prefix
+    sql = "SELECT slug, crashes FROM unfinished WHERE crashes >= ? AND slug LIKE ?"
+    rows = writer.shelf.database.run(sql, CRASHES_TO_ISOLATE, f"{prefix}%")
+    return {key.removeprefix(prefix): count for key, count in rows}
+
+
+def take_back(writer: Writer, backlog: Backlog) -> None:
+    """A command that is refused leaves no topic waiting, unless a model has already been paid for it."""
+    shelf = writer.shelf
+    for slug in backlog.added:
+        key = writer.key(slug)
+        with suppress(Timeout), shelf.lock(slug, wait=False):
+            if shelf.database.run("SELECT 1 FROM calls WHERE slug = ? AND stage <> 'search' LIMIT 1", key):
+                continue
+            writer.drop_checkpoints(slug)
+            shelf.database.run("DELETE FROM unfinished WHERE slug = ?", key)
+            # A search that cost money stays on record, for when the topic is asked for again.
+            shelf.database.run("DELETE FROM calls WHERE slug = ? AND cost = 0", key)
+            shelf.index.run("DELETE FROM articles WHERE slug = ? AND status = 'pending'", slug)
+
+
+def _forced(writer: Writer, slugs: set[str], changed: set[str]) -> tuple[set[str], set[str]]:
     """A `--force` that was cut short goes on with what it had left, and does not pay again for the rest,
-    unless their options have changed since."""
+    unless their options have changed since. Gives those to write again, and which of them are newly marked."""
     database = writer.shelf.database
     marked = {key for (key,) in database.run("SELECT slug FROM unfinished WHERE forced = 1")}
     left = {slug for slug in slugs if writer.key(slug) in marked}
@@ -57,7 +90,7 @@ def _forced(writer: Writer, slugs: set[str], changed: set[str]) -> set[str]:
         database.run(
             f"INSERT INTO unfinished (slug, forced) VALUES {rows} ON CONFLICT (slug) DO UPDATE SET forced = 1", *keys
         )
-    return forced
+    return forced, forced - left
 
 
 def close_forced(writer: Writer, assignments: list[Assignment]) -> None:
@@ -69,9 +102,11 @@ def _sweep(writer: Writer, assignments: list[Assignment]) -> None:
     """Drop the progress of articles that were saved just before a crash, and of editions whose day or week is over.
     What another run is working on is left alone."""
     shelf = writer.shelf
-    for slug, progress in shelf.progress().items():
-        if shelf.has(slug) and (shelf.output / slug / "article.json").stat().st_mtime > progress.last_call:
-            with suppress(Timeout), shelf.lock(slug, wait=False):
+    sql = "SELECT slug, saved_date FROM unfinished WHERE saved_date <> '' AND slug LIKE ?"
+    for key, saved_date in shelf.database.run(sql, f"{shelf.prefix}%"):
+        slug = key.removeprefix(shelf.prefix)
+        with suppress(Timeout, BadFile), shelf.lock(slug, wait=False):
+            if shelf.load(slug).date == saved_date:
                 writer.forget(slug)
     current = {each.series: each.edition for each in assignments if each.edition}
     for slug, series, stored in shelf.index.run("SELECT slug, series, assignment FROM articles WHERE stamp = ''"):

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import partial
 
@@ -13,7 +13,8 @@ from editor_agent.errors import BudgetSpent, RunStopped, UsageError
 from editor_agent.models.prices import price
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome, attempt
-from editor_agent.runs.backlog import close_forced, sort_out
+from editor_agent.runs.backlog import Backlog, close_forced, sort_out, take_back
+from editor_agent.runs.crashes import acquit
 from editor_agent.runs.limits import Limits
 from editor_agent.runs.writer import Writer
 from editor_agent.settings import Settings
@@ -54,48 +55,83 @@ def run_batch(
     quote: Quote | None = None,
 ) -> Batch:
     """When `how` has the articles written elsewhere, with other settings, `quote` says what one may cost there."""
-    settings, limits = writer.settings, Limits(writer.shelf.database)
+    settings = writer.settings
     if concurrency < 1 or (limit is not None and limit < 1) or (budget is not None and not budget > 0):
         raise UsageError("concurrency, limit and budget must be above 0")
     if quote is None:
         vet(settings, assignments, bool(budget))
         quote, concurrency = partial(estimate, settings), 1 if settings.embedded else concurrency
-    outcomes, due = sort_out(writer, assignments, force, limit)
-    Reporter("", writer.watcher)("stage", "batch", articles=len(due))
-    waiting, outages = deque(due), 0
-    stop: Exception | None = None
-    running: dict[Future[Outcome], Assignment] = {}
+    backlog = sort_out(writer, assignments, force, limit)
+    Reporter("", writer.watcher)("stage", "batch", articles=len(backlog.due))
+    limits = Limits(writer.shelf.database)
+    run = _Run(writer, backlog, limits, lambda each: how(writer, each, limits, force), quote, concurrency)
     with limits.funded(budget):
-        try:
-            while running or (waiting and not stop):
-                while waiting and not stop and len(running) < concurrency:
-                    # An article starts only if the money would finish it and all that are under way. The first
-                    # always starts, so that even a small budget makes progress.
-                    needed = sum(map(quote, [waiting[0], *running.values()])) if budget else 0
-                    if budget and len(waiting) < len(due) and limits.unspent() < needed:
-                        stop = None if running else BudgetSpent("the budget cannot cover another article")
-                        break
-                    assignment = waiting.popleft()
-                    running[spawn(how, writer, assignment, limits, force)] = assignment
-                # The timeout lets Ctrl-C through on Windows.
-                for future in wait(running, 1, FIRST_COMPLETED).done:
-                    slug = running.pop(future).slug
-                    try:
-                        outcomes[slug] = future.result()
-                    except (RunStopped, UsageError) as error:
-                        stop = stop or limits.stop or error
-                        if not isinstance(error, BudgetSpent):
-                            limits.halt(RunStopped(str(error)))
-                        continue
-                    outages = outages + 1 if outcomes[slug].outage else 0
-                    if outages >= OUTAGES_TO_STOP and waiting:
-                        stop = stop or RunStopped(f"a service is down: {outcomes[slug].reasons[0]}")
-        except BaseException:
-            limits.halt(RunStopped("the run was interrupted"))
-            raise
-    if force and not stop and not limit:
+        run.work_through()
+    written = any(outcome.result == "written" for outcome in backlog.outcomes.values())
+    if isinstance(run.stop, UsageError) and not written:
+        take_back(writer, backlog)
+    if force and not run.stop and not limit:
         close_forced(writer, assignments)
-    return Batch(list(outcomes.values()), stop)
+    return Batch(list(backlog.outcomes.values()), run.stop)
+
+
+@dataclass
+class _Run:
+    writer: Writer
+    backlog: Backlog
+    limits: Limits
+    attempt: Callable[[Assignment], Outcome]
+    quote: Quote
+    concurrency: int
+    stop: Exception | None = None
+    outages: int = 0
+    running: dict[Future[Outcome], Assignment] = field(default_factory=dict)
+
+    def work_through(self) -> None:
+        waiting = deque(self.backlog.due)
+        try:
+            while self.running or (waiting and not self.stop):
+                self._start_more(waiting)
+                for future in wait(self.running, 1, FIRST_COMPLETED).done:  # the timeout lets Ctrl-C through on Windows
+                    self._collect(future, more_to_come=bool(waiting))
+        except BaseException:
+            self.limits.halt(RunStopped("the run was interrupted"))
+            for assignment in self.running.values():  # the process is about to end, and they are not to blame
+                acquit(self.limits.database, self.writer.key(assignment.slug))
+            raise
+
+    def _start_more(self, waiting: deque[Assignment]) -> None:
+        """An article starts only if the money would finish it and all that are under way. The first always starts,
+        so that even a small budget makes progress."""
+        while waiting and not self.stop and len(self.running) < self.concurrency:
+            if self.running and waiting[0].slug in self.backlog.suspects:
+                return
+            if self.limits.budget:
+                try:
+                    needed = sum(map(self.quote, [waiting[0], *self.running.values()]))
+                except UsageError as refusal:
+                    self.stop = refusal
+                    return
+                is_first = len(waiting) == len(self.backlog.due)
+                if not is_first and self.limits.unspent() < needed:
+                    if not self.running:
+                        self.stop = BudgetSpent("the budget cannot cover another article")
+                    return
+            assignment = waiting.popleft()
+            self.running[spawn(self.attempt, assignment)] = assignment
+
+    def _collect(self, future: Future[Outcome], more_to_come: bool) -> None:
+        slug = self.running.pop(future).slug
+        try:
+            outcome = self.backlog.outcomes[slug] = future.result()
+        except (RunStopped, UsageError) as error:
+            self.stop = self.stop or self.limits.stop or error
+            if not isinstance(error, BudgetSpent):
+                self.limits.halt(RunStopped(str(error)))
+            return
+        self.outages = self.outages + 1 if outcome.outage else 0
+        if self.outages >= OUTAGES_TO_STOP and more_to_come:
+            self.stop = self.stop or RunStopped(f"a service is down: {outcome.reasons[0]}")
 
 
 def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> None:

@@ -1,6 +1,7 @@
 """The sentence check, run again on an article that a person has edited, or on a single claim."""
 
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from editor_agent.calls import all_at_once
 from editor_agent.checks.claims import Check
 from editor_agent.checks.sentences import Evidence
 from editor_agent.checks.status import NO_JUDGE, standing_reasons
+from editor_agent.errors import EditedMeanwhile
 from editor_agent.graph.judge import judge
 from editor_agent.graph.review import verdicts
 from editor_agent.graph.state import Job
@@ -17,7 +19,7 @@ from editor_agent.graph.summary import body_as_evidence, frame, framed
 from editor_agent.models.chat import Model
 from editor_agent.render.draft import escape
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
-from editor_agent.runs.editing import read_back, with_usage
+from editor_agent.runs.editing import read_back
 from editor_agent.runs.limits import Limits
 from editor_agent.runs.shelf import Shelf, text_hash
 from editor_agent.runs.writer import Writer
@@ -28,14 +30,22 @@ from editor_agent.sources.passages import Ranking, cut
 UNSUPPORTED = "some sentences are not supported by their sources"
 SET_ASIDE = "its front matter was changed to draft: true"
 CLAIM_EVIDENCE_BYTES = 5_000
+SAVES_FOLLOWED = 3
 
 
 def check_article(writer: Writer, slug: str) -> Article:
     """Give each new or changed sentence a verdict. Nothing is repaired: the text is the person's."""
+    for _ in range(SAVES_FOLLOWED):
+        with suppress(EditedMeanwhile):  # the newer text is checked, and only its changes are paid for
+            return _check_once(writer, slug)
+    return _check_once(writer, slug)
+
+
+def _check_once(writer: Writer, slug: str) -> Article:
     shelf = writer.shelf
     with shelf.lock(slug):
         stored, text = shelf.load(slug), shelf.text(slug)
-        ledger = writer.ledger(stored.assignment, Limits(shelf.database), account=" check")
+        ledger = writer.ledger(stored.assignment, Limits(shelf.database), slug, account=" check")
         job = writer.job(writer.library(stored.assignment, ledger), ledger)
         unjudged = [reason for reason in stored.reasons if reason.startswith(NO_JUDGE)]
         afresh = bool(unjudged) and not job.small
@@ -50,8 +60,9 @@ def check_article(writer: Writer, slug: str) -> Article:
         failed = [UNSUPPORTED] * any(unit.verdict == "unsupported" for unit in article.sentences)
         if split_front_matter(text)[0].get("draft") and (not stored.reasons or SET_ASIDE in stored.reasons):
             kept.append(SET_ASIDE)
-        article = with_usage(replace(article, reasons=kept + now + failed), ledger.usage())
-        shelf.update(article, text if article.status == stored.status else with_draft_flag(text, bool(article.reasons)))
+        article = replace(article, reasons=kept + now + failed).with_usage(ledger.usage())
+        flagged = text if article.status == stored.status else with_draft_flag(text, bool(article.reasons))
+        shelf.update(article, flagged, was=text)
         ledger.close()
     return article
 

@@ -1,4 +1,4 @@
-"""An article's conversation with the revision agent: a checkpointed thread, one request at a time."""
+"""An article's conversation with the revision agent: one request at a time, kept as plain JSON in the store."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -6,15 +6,15 @@ from typing import Any
 
 from filelock import Timeout
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from pydantic import TypeAdapter
 
-from editor_agent.article import Article
+from editor_agent.article import Article, Passage
 from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import write_whole
-from editor_agent.graph.chat import Chat, build_chat, is_answer
+from editor_agent.graph.chat import RECENT_LOOKUPS, Chat, build_chat, is_answer
 from editor_agent.graph.state import Lookup
 from editor_agent.language import printable
 from editor_agent.runs.database import storage_errors
-from editor_agent.runs.editing import with_usage
 from editor_agent.runs.ledger import Ledger
 from editor_agent.runs.limits import Limits
 from editor_agent.runs.revising import as_it_stands, revise, undo, writing_of
@@ -26,6 +26,20 @@ from editor_agent.sources.search import Hit
 MAX_REQUEST = 4_000
 CANNOT_CHAT = "the embedded model cannot chat; set DEEPSEEK_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY or EDITOR_MODEL"
 BUSY = "the last request about this article is still being answered"
+_CONVERSATIONS = ("conversations",)
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """What was said, and what the agent's research has found."""
+
+    messages: list[AnyMessage] = field(default_factory=list)
+    lookups: list[Lookup] = field(default_factory=list)
+    answers: list[Passage] = field(default_factory=list)
+    calculations: dict[str, str] = field(default_factory=dict)
+
+
+_JSON = TypeAdapter(Conversation)
 
 
 @dataclass(frozen=True)
@@ -68,38 +82,50 @@ def ask(writer: Writer, slug: str, request: str) -> Exchange:
 def _answered(writer: Writer, article: Article, request: str) -> Exchange:
     # The agent sees the article's text, so one written from the user's documents gets no way to the web.
     assignment = replace(article.assignment, web=not article.assignment.sources)
-    ledger = writer.ledger(assignment, Limits(writer.shelf.database), account=" chat")
+    ledger = writer.ledger(assignment, Limits(writer.shelf.database), article.slug, account=" chat")
     job = writer.job(writer.library(assignment, ledger), ledger)
+    slug = article.slug
     chat = Chat(
-        **vars(job), article=article, revise=partial(revise, writer, job), undo=partial(undo, writer, article.slug)
+        **vars(job), article=article, revise=partial(revise, writer, job, slug), undo=partial(undo, writer, slug)
     )
     pages = [Hit(source, "") for source in article.sources if source.url and assignment.web]
-    start: Any = {"messages": [HumanMessage(request)], "first_lookups": [Lookup("", 0, pages)]}
+    conversation = _load(writer, article)
+    start: Any = vars(conversation) | {
+        "messages": [*conversation.messages, HumanMessage(request)],
+        "first_lookups": [Lookup("", 0, pages)],
+    }
     try:
-        with storage_errors():
-            agent = build_chat().compile(writer.memory()[0])
-            state = agent.invoke(start, _thread(writer, article), context=chat, durability="sync")
+        for state in build_chat().compile().stream(start, context=chat, stream_mode="values"):
+            lookups = state["lookups"][-RECENT_LOOKUPS:]
+            conversation = Conversation(state["messages"], lookups, state["answers"], state["calculations"])
+            _save(writer, article, conversation)
     finally:
-        _bill(writer.shelf, article.slug, ledger)
-    return _exchanges(state["messages"])[-1]
+        _bill(writer.shelf, slug, ledger)
+    return _exchanges(conversation.messages)[-1]
 
 
 def _bill(shelf: Shelf, slug: str, ledger: Ledger) -> None:
     """Not through `Shelf.update`: a question makes no new version, and vouches for no edit."""
     with shelf.lock(slug):
-        article = with_usage(shelf.load(slug), ledger.usage())
+        article = shelf.load(slug).with_usage(ledger.usage())
         write_whole(shelf.output / slug / "article.json", article.to_json().encode())
         ledger.close()
 
 
 def transcript(writer: Writer, article: Article) -> list[Exchange]:
+    return _exchanges(_load(writer, article).messages)
+
+
+def _load(writer: Writer, article: Article) -> Conversation:
     with storage_errors():
-        saved = writer.memory()[0].get(_thread(writer, article))
-    return _exchanges(saved["channel_values"].get("messages", []) if saved else [])
+        saved = writer.memory()[1].get(_CONVERSATIONS, writing_of(writer, article))
+    return _JSON.validate_python(saved.value) if saved else Conversation()
 
 
-def _thread(writer: Writer, article: Article) -> Any:
-    return {"configurable": {"thread_id": f"chat {writing_of(writer, article)}"}}
+def _save(writer: Writer, article: Article, conversation: Conversation) -> None:
+    fields = _JSON.dump_python(conversation, mode="json")
+    with storage_errors():
+        writer.memory()[1].put(_CONVERSATIONS, writing_of(writer, article), fields)
 
 
 def _exchanges(messages: list[AnyMessage]) -> list[Exchange]:

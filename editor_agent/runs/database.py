@@ -1,46 +1,25 @@
 """The run state: a SQLite file under the output folder, or PostgreSQL, behind the same SQL."""
 
+import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from filelock import FileLock
 
 from editor_agent.errors import RunStopped
+from editor_agent.runs.migrations import migrate_memory, migrate_tables
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
     from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
     from langgraph.store.base import BaseStore
 
-_OF_THE_FOLDER = [
-    """articles (slug TEXT PRIMARY KEY, topic TEXT, series TEXT, fingerprint TEXT, status TEXT, title TEXT DEFAULT '',
-       reasons TEXT DEFAULT '[]', failures INTEGER DEFAULT 0, cost DOUBLE PRECISION, date TEXT DEFAULT '',
-       assignment TEXT, stamp TEXT DEFAULT '')""",
-    "folder (id TEXT)",
-]
-_SCHEMA = [
-    """calls (slug TEXT, request TEXT, stage TEXT, reply TEXT, input_tokens INTEGER, cached_tokens INTEGER,
-       output_tokens INTEGER, cost DOUBLE PRECISION, started DOUBLE PRECISION, ended DOUBLE PRECISION)""",
-    "shared (request TEXT PRIMARY KEY, reply TEXT, expires DOUBLE PRECISION)",
-    "unfinished (slug TEXT PRIMARY KEY, fingerprint TEXT DEFAULT '', forced INTEGER DEFAULT 0)",
-    "turns (service TEXT, seat INTEGER, at DOUBLE PRECISION, PRIMARY KEY (service, seat))",
-    "budgets (run TEXT PRIMARY KEY, free DOUBLE PRECISION, held DOUBLE PRECISION, seen DOUBLE PRECISION)",
-]
-SETUP = [
-    *(f"CREATE TABLE IF NOT EXISTS {table}" for table in _SCHEMA),
-    "CREATE INDEX IF NOT EXISTS calls_by_slug ON calls (slug, request)",
-]
-
-
-def open_sqlite(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-    with FileLock(path.with_name("setup.lock")):  # switching to WAL does not wait for another process
-        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
-    return connection
+BUSY_SECONDS = 60
 
 
 class Database(Protocol):
@@ -55,10 +34,17 @@ class Sqlite:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()
-        with storage_errors():
-            self._connection = open_sqlite(folder / "state.db")
-        for statement in [*SETUP, *(f"CREATE TABLE IF NOT EXISTS {table}" for table in _OF_THE_FOLDER)]:
-            self.run(statement)
+        with self._setting_up():
+            self._connection = connection = _open(folder / "state.db")
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                migrate_tables(lambda sql: connection.execute(sql).fetchall(), local=True)
+
+    @contextmanager
+    def _setting_up(self) -> Iterator[None]:
+        """One process at a time: switching a file to WAL does not wait for another."""
+        with storage_errors(), FileLock(self.folder / "setup.lock"):
+            yield
 
     def run(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         with self._lock, storage_errors():
@@ -68,13 +54,44 @@ class Sqlite:
         from langgraph.checkpoint.sqlite import SqliteSaver
         from langgraph.store.sqlite import SqliteStore
 
-        with storage_errors():
-            saver = SqliteSaver(open_sqlite(self.folder / "checkpoints.db"), serde=serializer())
-            store = SqliteStore(open_sqlite(self.folder / "store.db"))
-            with FileLock(self.folder / "setup.lock"):
-                saver.setup()
-                store.setup()
+        class WholeSaver(SqliteSaver):
+            """All the rows of a step, or none. The library's own commits after a failure too."""
+
+            @contextmanager
+            def cursor(self, transaction: bool = True) -> Iterator[sqlite3.Cursor]:
+                with self.lock, self.conn, closing(self.conn.cursor()) as cursor:
+                    cursor.execute("BEGIN IMMEDIATE" if transaction else "BEGIN")
+                    yield cursor
+
+        with self._setting_up():
+            saver = WholeSaver(_open(self.folder / "checkpoints.db"), serde=serializer())
+            store = SqliteStore(_open(self.folder / "store.db"))
+            saver.setup()
+            store.setup()
+            migrate_memory(saver, store)
         return saver, store
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    """A damaged file would stop every run, so it is set aside."""
+    if _is_damaged(path):
+        kept = f"{path.name}.damaged-{datetime.now(UTC):%Y%m%dT%H%M%S}"
+        for file in [*path.parent.glob(f"{path.name}-*"), path]:
+            file.rename(file.with_name(file.name.replace(path.name, kept)))
+        logging.getLogger(__name__).warning("%s is damaged; it is kept as %s, and a new one was begun", path, kept)
+    connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
+    return connection
+
+
+def _is_damaged(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as connection:
+            return connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]
+    except sqlite3.OperationalError:  # a full disk, say, which is no fault of the file
+        raise
+    except sqlite3.DatabaseError:
+        return True
 
 
 def serializer() -> "JsonPlusSerializer":

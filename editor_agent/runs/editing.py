@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from editor_agent.article import BRIEF, Article, Passage, Section, Sentence, Source, Usage
+from editor_agent.article import BRIEF, Article, Passage, Section, Sentence, Source
 from editor_agent.checks.wording import cover
 from editor_agent.render.draft import escape, parse_draft, plain
 from editor_agent.render.markdown import footnote, split_front_matter, with_draft_flag
@@ -20,7 +20,7 @@ def approve(shelf: Shelf, slug: str) -> Article:
     with shelf.lock(slug):
         text = shelf.text(slug)
         article = replace(read_back(shelf.load(slug), text, lambda _: []), reasons=[])
-        shelf.update(article, with_draft_flag(text, False))
+        shelf.update(article, with_draft_flag(text, False), was=text)
     return article
 
 
@@ -93,8 +93,3 @@ def read_back(article: Article, text: str, read: Callable[[Source], list[Passage
     title = Sentence(escape(str(fields["title"])), "heading")
     title, *lead = (replace(carried(unit), cites=[]) for unit in [title, *lead])
     return replace(article, title=title, lead=lead, sections=sections)
-
-
-def with_usage(article: Article, more: dict[str, Usage]) -> Article:
-    usage = {stage: article.usage.get(stage, Usage()) + more.get(stage, Usage()) for stage in article.usage | more}
-    return replace(article, usage=usage)

@@ -5,6 +5,7 @@ import json
 import random
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, groupby
 from typing import TypeVar
@@ -56,7 +57,8 @@ class Ledger:
                UNION ALL SELECT reply FROM shared WHERE request = ? AND expires > ?""",
             *(self.slug, request, request, time.time()),
         ):
-            return call.accept(json.loads(reply))
+            with suppress(Passing, ValueError, TypeError, AttributeError):  # damaged, or from before an upgrade
+                return call.accept(json.loads(reply))
         try:
             return self._persist(call, request)
         except EditorError as error:

@@ -8,7 +8,7 @@ from typing import Any
 from editor_agent.article import Article, Change, Sentence
 from editor_agent.assignment import digest
 from editor_agent.checks.status import reasons_for_review
-from editor_agent.errors import ArticleError
+from editor_agent.errors import ArticleError, EditedMeanwhile
 from editor_agent.graph.revision import Request, revised
 from editor_agent.graph.state import Job
 from editor_agent.graph.summary import with_checked_frame
@@ -32,24 +32,29 @@ def writing_of(writer: Writer, article: Article) -> str:
     return digest(writer.key(article.slug), article.date, article.assignment.fingerprint)
 
 
-def revise(writer: Writer, job: Job, request: Request) -> dict[str, Any]:
+def revise(writer: Writer, job: Job, slug: str, request: Request) -> dict[str, Any]:
     """Save the revision, and describe it. It can add reasons for review, and takes none away."""
-    shelf, slug = writer.shelf, job.assignment.slug
+    shelf = writer.shelf
     if text_hash(shelf.text(slug)) != shelf.load(slug).text_hash:
         check_article(writer, slug)  # saving records the whole text as checked, so a person's edits must be
     with shelf.lock(slug):
         old, before = as_it_stands(shelf, slug)
         article, text, changes = _revised(job, old, before, request)
         if shelf.text(slug) != before or text_hash(before) != old.text_hash:
-            raise ArticleError("index.md was edited in the meantime, so the revision was not saved")
+            raise EditedMeanwhile("index.md was edited in the meantime, so the revision was not saved")
         if text == before:
             reasons = "".join(f"; “{change.before}” was turned down: {change.reason}" for change in changes)
             raise ArticleError(f"nothing changed{reasons}")
         text = with_draft_flag(text, True) if article.status != old.status else text
         key = str(time.time_ns())
         way_back = {"article": old.to_json(), "text": before, "became": _wording(text)}
-        writer.memory()[1].put(_namespace(writer, old), key, way_back)
-        shelf.update(article, text)
+        store = writer.memory()[1]
+        store.put(_namespace(writer, old), key, way_back)
+        try:
+            shelf.update(article, text, was=before)
+        except (EditedMeanwhile, OSError):
+            store.delete(_namespace(writer, old), key)
+            raise
     heading = plain(old.sections[request.number - 1].heading.text)
     return {"id": key, "heading": heading, "diff": diff(old, article), "changes": [asdict(each) for each in changes]}
 
@@ -115,9 +120,11 @@ def undo(writer: Writer, slug: str) -> None:
         item = store.get(_namespace(writer, article), keys[-1]) if keys else None
         if not item:
             raise ArticleError("there is no revision to undo")
-        if item.value["became"] != _wording(shelf.text(slug)):
+        text = shelf.text(slug)
+        if item.value["became"] != _wording(text):
             raise ArticleError("index.md was edited after that revision, and undoing it would lose the edit")
-        shelf.update(replace(Article.from_json(item.value["article"]), usage=article.usage), item.value["text"])
+        earlier = replace(Article.from_json(item.value["article"]), usage=article.usage, folder=slug)
+        shelf.update(earlier, item.value["text"], was=text)
         store.delete(_namespace(writer, article), item.key)
 
 

@@ -3,10 +3,11 @@ only record of topics that have no folder yet."""
 
 import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,14 +15,15 @@ from typing import Literal
 
 from filelock import FileLock
 
-from editor_agent.article import Article
+from editor_agent.article import Article, Usage
 from editor_agent.assignment import Assignment, digest
-from editor_agent.errors import UsageError
-from editor_agent.files import decode, write_whole
+from editor_agent.errors import BadFile, EditedMeanwhile, UsageError
+from editor_agent.files import decode, staged, write_whole
 from editor_agent.runs.database import Database, Sqlite
 
 FAILURES_TO_PARK = 3
 EDITED = "edited since it was checked; run `check` or `approve`"
+_OUR_NAME = re.compile(r"[^.].*-[0-9a-f]{8}")
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,6 @@ class Progress:
 
     cost: float | None
     replies: int
-    last_call: float
 
 
 def text_hash(text: str) -> str:
@@ -77,27 +78,47 @@ class Shelf:
             [(self.prefix,)] = self.index.run("SELECT id || '/' FROM folder")
 
     def has(self, slug: str) -> bool:
-        return (self.output / slug / "article.json").is_file()
+        """A folder of ours that has lost its `article.json` still holds a person's words and pictures."""
+        folder = self.output / slug
+        if (folder / "article.json").is_file():
+            return True
+        return bool(_OUR_NAME.fullmatch(slug)) and any(folder.glob("[!.]*"))
 
     def slugs(self) -> list[str]:
         return sorted(name for name in os.listdir(self.output) if self.has(name))  # noqa: PTH208
 
     def find(self, name: str) -> str:
-        """The slug that a person means by a slug, its beginning, or the path of its folder."""
-        path = Path(name)
-        name = (path.parent if path.name == "index.md" else path).name
+        """The slug that a person means by a slug, its beginning, or the path of its folder or of a file in that."""
         slugs = self.slugs()
+        if Path(name).name != name or name == "index.md":
+            return self._at(Path(name).expanduser(), slugs)
         found = [name] if name in slugs else [slug for slug in slugs if name and slug.startswith(name)]
+        if found and found != [name] and Path(name, "index.md").is_file():
+            return self._at(Path(name), slugs)
         if len(found) != 1:
             problem = f"could be {' or '.join(found[:3])}" if found else f"is no article in {self.output}"
             raise UsageError(f"{name!r} {problem}; `editor-agent status` lists them")
         return found[0]
 
+    def _at(self, path: Path, slugs: list[str]) -> str:
+        """A copy that is kept elsewhere may have the name of an article here, and is never taken for it."""
+        folder = path.parent if path.is_file() else path
+        for name in (folder.name, folder.resolve().name):
+            if name in slugs and folder.resolve() == (self.output / name).resolve():
+                return name
+        if (folder / "article.json").is_file():
+            raise UsageError(f"{folder} is not in {self.output}; name the folder that holds it with --output")
+        raise UsageError(f"{str(path)!r} is no article in {self.output}; `editor-agent status` lists them")
+
     def load(self, slug: str) -> Article:
+        advice = "restore it, or write the article again with --force"
         try:
-            return Article.from_json((self.output / slug / "article.json").read_text("utf-8"))
-        except (ValueError, KeyError, TypeError) as error:
-            raise UsageError(f"{slug}/article.json is damaged: {error}") from error
+            article = Article.from_json((self.output / slug / "article.json").read_text("utf-8-sig"))
+        except FileNotFoundError:
+            raise BadFile(f"{slug}/article.json is missing; {advice}") from None
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise BadFile(f"{slug}/article.json is damaged ({error}); {advice}") from error
+        return article if article.slug == slug else replace(article, folder=slug)
 
     def text(self, slug: str) -> str:
         """`index.md` as it is now, with a person's edits, however their editor saved it."""
@@ -114,25 +135,45 @@ class Shelf:
                 with suppress(OSError):  # Windows removes the file on release, and refuses now
                     path.unlink()
 
-    def put(self, slug: str, files: Mapping[str, bytes]) -> Article:
+    def put(self, slug: str, files: Mapping[str, bytes]) -> None:
         """Make the folder appear whole. One that is there already goes to the history."""
-        draft, folder = self.state / "drafts" / slug, self.output / slug
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        for name, data in files.items():
-            write_whole(draft / name, data)
-        if folder.exists():
-            folder.rename(self._next_version(slug))
-        draft.rename(folder)
+        folder = self.output / slug
+        with self._draft(slug) as draft:
+            draft.mkdir()
+            for name, data in files.items():
+                write_whole(draft / name, data)
+            if folder.exists():
+                folder.rename(self._next_version(slug))
+            draft.rename(folder)
         self._index(slug)
-        return self.load(slug)
 
-    def update(self, article: Article, text: str) -> None:
-        """Save a checked, approved or revised text in place, with a copy of the old version in the history."""
-        shutil.copytree(self.output / article.slug, self._next_version(article.slug))
-        for name, data in pack(article, text).items():
-            write_whole(self.output / article.slug / name, data)
-        self._index(article.slug)
+    def update(self, article: Article, text: str, was: str) -> None:
+        """Save a checked, approved or revised text in place, with a copy of the old version in the history.
+        `was` is the text that the work began from. If a person has saved another since, nothing is changed."""
+        slug, files = article.slug, pack(article, text)
+        folder = self.output / slug
+        if text == was:
+            del files["index.md"]
+        # Every byte is on the disk before the first file is replaced.
+        with self._draft(slug) as old_version, ExitStack() as replacements:
+            shutil.copytree(folder, old_version, symlinks=True)
+            for name, data in files.items():
+                replacements.enter_context(staged(folder / name, data))
+            if self.text(slug) != was:
+                raise EditedMeanwhile("index.md was edited in the meantime, and is left as it was saved; try again")
+            old_version.rename(self._next_version(slug))
+        self._index(slug)
+
+    @contextmanager
+    def _draft(self, slug: str) -> Iterator[Path]:
+        """A free path, out of sight, at which to build a folder."""
+        draft = self.state / "drafts" / slug
+        draft.parent.mkdir(exist_ok=True)
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            yield draft
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
     def _next_version(self, slug: str) -> Path:
         history = self.output / ".history" / slug
@@ -149,15 +190,28 @@ class Shelf:
         rows = self.index.run(
             "SELECT slug, topic, status, title, reasons, date, cost FROM articles ORDER BY date DESC, slug"
         )
-        so_far = {slug: progress.cost for slug, progress in self.progress().items()}
-        return [
-            Entry(slug, topic, status, title, json.loads(reasons), cost if slug in written else so_far.get(slug), date)
-            for slug, topic, status, title, reasons, date, cost in rows
-            if slug in written or status not in ("ready", "needs-review")
-        ]
+        progress, entries = self.progress(), []
+        for slug, topic, status, title, reasons, date, cost in rows:
+            if slug not in written and status in ("ready", "needs-review"):
+                continue  # its folder was deleted
+            so_far = progress[slug].cost if slug in progress else None
+            if slug not in written:
+                cost = so_far
+            elif cost is not None and so_far:
+                cost += so_far  # a rewrite is under way
+            entries.append(Entry(slug, topic, status, title, json.loads(reasons), cost, date))
+        return entries
+
+    def spent_on(self, slug: str) -> Usage:
+        """All that the folder's article has cost. The index remembers the money when `article.json` is lost."""
+        try:
+            return sum(self.load(slug).usage.values(), Usage())
+        except BadFile:
+            rows = self.index.run("SELECT cost FROM articles WHERE slug = ? AND cost IS NOT NULL", slug)
+            return Usage(cost=rows[0][0]) if rows else Usage()
 
     def progress(self) -> dict[str, Progress]:
-        sql = "SELECT slug, sum(cost), count(reply), max(ended) FROM calls WHERE slug LIKE ? GROUP BY slug"
+        sql = "SELECT slug, sum(cost), count(reply) FROM calls WHERE slug LIKE ? GROUP BY slug"
         rows = self.database.run(sql, f"{self.prefix}%")
         return {key.removeprefix(self.prefix): Progress(*figures) for key, *figures in rows}
 
@@ -165,9 +219,9 @@ class Shelf:
         """Changes when either file does."""
         try:
             stats = [os.stat(f"{self.output}/{slug}/{name}") for name in ("index.md", "article.json")]  # noqa: PTH116
-        except FileNotFoundError:
-            return "incomplete"
-        return " ".join(f"{stat.st_mtime_ns}:{stat.st_size}" for stat in stats)
+        except OSError as error:
+            return f"no {Path(error.filename).name}"
+        return " ".join(f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}" for stat in stats)
 
     def _index(self, slug: str) -> None:
         from editor_agent.render.draft import plain

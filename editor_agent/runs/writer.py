@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from editor_agent.article import Article
 from editor_agent.assignment import Assignment, digest
-from editor_agent.errors import DeadEnd
+from editor_agent.errors import ArticleError, DeadEnd, RunStopped
 from editor_agent.progress import Reporter, Watcher
+from editor_agent.runs.crashes import counting_a_crash
 from editor_agent.runs.database import storage_errors
 from editor_agent.runs.ledger import Ledger
 from editor_agent.runs.limits import Limits
@@ -59,9 +61,9 @@ class Writer:
         """The name that an article's progress is kept under."""
         return (self.prefix or self.shelf.prefix) + slug
 
-    def ledger(self, assignment: Assignment, limits: Limits, account: str = "") -> Ledger:
+    def ledger(self, assignment: Assignment, limits: Limits, folder: str = "", account: str = "") -> Ledger:
         """`account` keeps the calls of a check or a revision apart from those of a rewrite that is under way."""
-        slug, words = assignment.slug, assignment.length(self.settings.embedded)
+        slug, words = folder or assignment.slug, assignment.length(self.settings.embedded)
         return Ledger(self.key(slug) + account, self.settings, limits, Reporter(slug, self.watcher), words)
 
     def library(self, assignment: Assignment, ledger: Ledger, passed_over: Collection[str] = ()) -> "Library":
@@ -84,44 +86,62 @@ class Writer:
     def write(self, assignment: Assignment, limits: Limits, passed_over: Collection[str] = ()) -> dict[str, bytes]:
         """The files of the article's folder. Its progress is kept until `forget`, for when they are safe."""
         ledger = self.ledger(assignment, limits)
-        self._begin(assignment, ledger)
-        library = self.library(assignment, ledger, passed_over)
-        if assignment.web and ledger.is_blank():
-            library.find(assignment.topic)
-        job = self.job(library, ledger)
+        with counting_a_crash(self.shelf.database, ledger.slug):
+            library = self.library(assignment, ledger, passed_over)
+            documents = library.own_version()  # before any call is paid for, in case there is nothing to read
+            if assignment.web and ledger.is_blank():
+                library.find(assignment.topic)
+            job = self.job(library, ledger)
+            self._drop_stale_checkpoints(assignment, documents)
+            try:
+                article, cover = self._resume(job) or self._run(job, {"today": str(date.today())})
+            except DeadEnd:
+                self.drop_checkpoints(assignment.slug)
+                ledger.forget_replies()
+                raise
         from editor_agent.render.markdown import render_article
 
-        config: Any = {"configurable": {"thread_id": ledger.slug}, "max_concurrency": 64}  # the default is six
+        article = replace(article, usage=ledger.usage())
+        return pack(article, render_article(article, self.settings.prompts)) | {"cover.png": cover}
+
+    def _run(self, job: "Job", start: dict[str, str] | None) -> tuple[Article, bytes]:
+        with storage_errors():
+            state = self.graph().invoke(start, self._thread(job), context=job, durability="sync")
+        return state["article"], state["cover"]
+
+    def _resume(self, job: "Job") -> tuple[Article, bytes] | None:
+        """Nothing, if there is no checkpoint to go on from, or none that can be used."""
         try:
             with storage_errors():
-                start = None if self.memory()[0].get_tuple(config) else {"today": str(date.today())}
-                state = self.graph().invoke(start, config, context=job, durability="sync")
-        except DeadEnd:
-            self._start_afresh(ledger)
+                checkpoint = self.memory()[0].get_tuple(self._thread(job))
+            return self._run(job, None) if checkpoint else None
+        except (RunStopped, ArticleError):
             raise
-        article = replace(state["article"], usage=ledger.usage())
-        return pack(article, render_article(article, self.settings.prompts)) | {"cover.png": state["cover"]}
+        except Exception:  # damaged state can raise anything; a fault that lies elsewhere will come again
+            job.report("notice", f"{job.assignment.slug}: its progress cannot be used, so it starts afresh")
+            self.drop_checkpoints(job.assignment.slug)
+            return None
 
-    def _begin(self, assignment: Assignment, ledger: Ledger) -> None:
-        database, slug = self.shelf.database, ledger.slug
-        fingerprint = digest(assignment.fingerprint, self.settings.provider, self.settings.model)
-        if database.run("SELECT 1 FROM unfinished WHERE slug = ? AND fingerprint NOT IN ('', ?)", slug, fingerprint):
-            self._start_afresh(ledger)
-        database.run(
-            """INSERT INTO unfinished (slug, fingerprint) VALUES (?, ?)
-               ON CONFLICT (slug) DO UPDATE SET fingerprint = excluded.fingerprint""",
-            *(slug, fingerprint),
-        )
+    def _thread(self, job: "Job") -> Any:
+        thread_id = self.key(job.assignment.slug)
+        return {"configurable": {"thread_id": thread_id}, "max_concurrency": 64}  # the default is six
 
-    def _start_afresh(self, ledger: Ledger) -> None:
+    def _drop_stale_checkpoints(self, assignment: Assignment, documents: str) -> None:
+        """Paid replies stay: one is used again only for the very same request."""
+        from editor_agent.graph.state import CHECKPOINT_VERSION
+
+        database, key, settings = self.shelf.database, self.key(assignment.slug), self.settings
+        fingerprint = digest(assignment.fingerprint, documents, settings.provider, settings.model, CHECKPOINT_VERSION)
+        if not database.run("SELECT 1 FROM unfinished WHERE slug = ? AND fingerprint = ?", key, fingerprint):
+            self.drop_checkpoints(assignment.slug)
+            database.run("UPDATE unfinished SET fingerprint = ? WHERE slug = ?", fingerprint, key)
+
+    def drop_checkpoints(self, slug: str) -> None:
         with storage_errors():
-            self.memory()[0].delete_thread(ledger.slug)
-        ledger.forget_replies()
+            self.memory()[0].delete_thread(self.key(slug))
 
     def forget(self, slug: str) -> None:
-        """The calls go last: while any is left, the next run knows that there is something to clear."""
-        key = self.key(slug)
-        with storage_errors():
-            self.memory()[0].delete_thread(key)
-        self.shelf.database.run("DELETE FROM unfinished WHERE slug = ?", key)
-        self.shelf.database.run("DELETE FROM calls WHERE slug = ?", key)
+        """The row in `unfinished` goes last: while it is there, the next run knows that there is something to clear."""
+        self.drop_checkpoints(slug)
+        self.shelf.database.run("DELETE FROM calls WHERE slug = ?", self.key(slug))
+        self.shelf.database.run("DELETE FROM unfinished WHERE slug = ?", self.key(slug))

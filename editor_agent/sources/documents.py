@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import digest
-from editor_agent.errors import UsageError
+from editor_agent.errors import BadFile
 from editor_agent.language import one_line, terms
 from editor_agent.sources.extraction import READERS, extract
 from editor_agent.sources.fetching import Unreadable
@@ -30,17 +30,29 @@ class Documents:
     def __init__(self, places: list[str], output: Path, notify: Callable[[str], None]) -> None:
         self._index = output / ".state" / "documents" / f"{digest(sorted(places))}.db"
         self._index.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self._index.with_suffix(".lock")), closing(self._connect()) as index, index:
-            index.executescript(_SCHEMA)
-            _update(index, {str(path): path for place in places for path in _walk(Path(place), output)})
-            problems = index.execute("SELECT path, problem FROM files WHERE problem <> ''").fetchall()
-            [(count,)] = index.execute("SELECT count(*) FROM files WHERE problem = ''")
+        files = {str(path): path for place in places for path in _walk(Path(place), output)}
+        with FileLock(self._index.with_suffix(".lock")):
+            try:
+                indexed = self._refresh(files)
+            except sqlite3.OperationalError:  # a full disk, say, which is no fault of the file
+                raise
+            except sqlite3.DatabaseError:
+                self._index.unlink()
+                indexed = self._refresh(files)
+        self.version = digest(indexed)
+        problems = [(path, problem) for path, _, problem in indexed if problem]
         notices = [f"{Path(path).name} was left out: {problem}" for path, problem in problems]
-        if not count:
+        if len(problems) == len(indexed):
             cause = notices[0] if notices else f"the kinds that can be read are {', '.join(READERS)}"
-            raise UsageError(f"no document to read in {', '.join(places)}; {cause}")
+            raise BadFile(f"no document to read in {', '.join(places)}; {cause}")
         for notice in notices[:5] + ([f"{len(notices) - 5} more files were left out"] if notices[5:] else []):
             notify(notice)
+
+    def _refresh(self, files: dict[str, Path]) -> list[tuple[str, str, str]]:
+        with closing(self._connect()) as index, index:
+            index.executescript(_SCHEMA)
+            _update(index, files)
+            return index.execute("SELECT path, stamp, problem FROM files ORDER BY path").fetchall()
 
     def find(self, query: str) -> list[Passage]:
         wanted = " OR ".join(f'"{term}"' for term in dict.fromkeys(terms(query)))
@@ -63,7 +75,7 @@ class Documents:
 def _walk(place: Path, output: Path) -> Iterator[Path]:
     if place.is_file():
         if place.suffix.lower() not in READERS:
-            raise UsageError(f"cannot read {place.name}: the kinds that can be read are {', '.join(READERS)}")
+            raise BadFile(f"cannot read {place.name}: the kinds that can be read are {', '.join(READERS)}")
         yield place
     for folder, folders, names in os.walk(place):
         folders[:] = sorted(name for name in folders if name[0] != "." and Path(folder, name) != output)
@@ -73,7 +85,7 @@ def _walk(place: Path, output: Path) -> Iterator[Path]:
 
 def _update(index: sqlite3.Connection, files: dict[str, Path]) -> None:
     files = {one_line(name): path for name, path in files.items()}
-    stamps = {name: f"{(stat := path.stat()).st_mtime_ns}:{stat.st_size}" for name, path in files.items()}
+    stamps = {name: _stamp(path) for name, path in files.items()}
     for name, stamp, first, last in index.execute("SELECT path, stamp, first, last FROM files").fetchall():
         if stamps.get(name) == stamp:
             del stamps[name]
@@ -99,6 +111,12 @@ def _update(index: sqlite3.Connection, files: dict[str, Path]) -> None:
             "INSERT INTO files VALUES (?, ?, ?, ?, ?)", (name, stamp, problem, last + 1, last + len(passages))
         )
         last += len(passages)
+
+
+def _stamp(path: Path) -> str:
+    """Copying and syncing can keep a file's time of modification, but not its time of change."""
+    stat = path.stat()
+    return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}"
 
 
 def _read(path: Path) -> list[Passage]:

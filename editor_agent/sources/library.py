@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from editor_agent.article import Passage, Source
-from editor_agent.assignment import Assignment, is_url
+from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.calls import spawn
 from editor_agent.errors import ArticleError, DeadEnd
 from editor_agent.progress import Reporter
@@ -93,6 +93,17 @@ class Library:
 
     def own_passages(self, queries: list[str]) -> list[Passage]:
         """From the files and addresses that the user gave."""
+        passages = self._own_pages()
+        if documents := self._documents():
+            passages += [passage for query in queries for passage in documents.find(query)] + documents.opening()
+        return list({passage.id: passage for passage in passages}.values())
+
+    def own_version(self) -> str:
+        """Changes when one of those files or pages does."""
+        documents = self._documents()
+        return digest(documents and documents.version, [passage.id for passage in self._own_pages()])
+
+    def _own_pages(self) -> list[Passage]:
         addresses = [place for place in self.assignment.sources if is_url(place)]
         pages = {url: self.read(Source("", url)) for url in addresses}
         unread = {url: page.exception() for url, page in pages.items() if isinstance(page.exception(), Unreadable)}
@@ -100,11 +111,11 @@ class Library:
             if not self.assignment.web and unread.keys() == set(self.assignment.sources):
                 raise DeadEnd(f"no sources: {url} cannot be read: {error}")
             self._once(("unread", url), self._notify, f"{url} was left out: {error}").result()
-        passages = [passage for url, page in pages.items() if url not in unread for passage in page.result()]
-        if files := [place for place in self.assignment.sources if not is_url(place)]:
-            documents = self._once("documents", Documents, files, self.output, self._notify).result()
-            passages += [passage for query in queries for passage in documents.find(query)] + documents.opening()
-        return list({passage.id: passage for passage in passages}.values())
+        return [passage for url, page in pages.items() if url not in unread for passage in page.result()]
+
+    def _documents(self) -> Documents | None:
+        files = [place for place in self.assignment.sources if not is_url(place)]
+        return self._once("documents", Documents, files, self.output, self._notify).result() if files else None
 
     def _notify(self, notice: str) -> None:
         self.report("notice", notice)

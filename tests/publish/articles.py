@@ -18,7 +18,7 @@ def edit(shelf, slug, old, new, approve=True):
     text = shelf.text(slug)
     assert old in text
     if approve:
-        shelf.update(shelf.load(slug), text.replace(old, new))
+        shelf.update(shelf.load(slug), text.replace(old, new), was=text)
     else:
         (shelf.output / slug / "index.md").write_text(text.replace(old, new), "utf-8")
 

@@ -146,7 +146,7 @@ def test_only_pictures_in_the_articles_folder_go_out(picture, shelf, site):
 @every_kind
 def test_front_matter_cut_down_to_a_title_is_enough(kind, shelf, site):
     slug = add(shelf)
-    shelf.update(shelf.load(slug), "---\ntitle: 1984\ndate: 2026-01-02\ntags: one\n---\nText.")
+    shelf.update(shelf.load(slug), "---\ntitle: 1984\ndate: 2026-01-02\ntags: one\n---\nText.", was=shelf.text(slug))
     assert run_export(kind, shelf, site)[slug].result == "created"
 
 

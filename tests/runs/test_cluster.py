@@ -10,7 +10,6 @@ import uuid
 from collections import Counter
 from pathlib import Path
 
-import psycopg
 import pytest
 
 from editor_agent import write_batch
@@ -31,6 +30,7 @@ from tests.batches import (
     listed,
     most_within,
     paid,
+    sql,
     steps,
     succeeds,
     until,
@@ -40,24 +40,6 @@ from tests.simulator.server import Reply
 
 start = batches.start
 PROGRESS = ["calls", "unfinished", "budgets", "checkpoints", "checkpoint_blobs", "checkpoint_writes"]
-
-
-@pytest.fixture
-def url(isolated, monkeypatch):
-    """An empty database."""
-    if not (server := os.environ.get("TEST_POSTGRES_URL")):
-        pytest.skip("no PostgreSQL is running for the tests; .ci/cluster.sh starts one")
-    name = f"test_{uuid.uuid4().hex}"
-    sql(server, f"CREATE DATABASE {name}")
-    monkeypatch.setenv("EDITOR_DATABASE_URL", address := f"{server.rpartition('/')[0]}/{name}")
-    yield address
-    sql(server, f"DROP DATABASE {name} WITH (FORCE)")
-
-
-def sql(url, statement):
-    with psycopg.connect(url, autocommit=True) as connection:
-        cursor = connection.execute(statement)
-        return cursor.fetchall() if cursor.description else []
 
 
 def leftovers(url, tables=(*PROGRESS, "orders", "procrastinate_jobs")):
@@ -124,6 +106,31 @@ def test_sixty_topics_on_three_workers_outlive_a_killed_worker_and_a_restart_of_
     assert not leftovers(url)
     assert not list(Path().glob("worker-*/*"))
     print(f"{repeats(sim)} of {len(paid(sim))} calls were repeats")
+
+
+def test_an_article_that_keeps_ending_its_worker_is_parked_and_its_neighbours_are_written(sim, url, workers, queue):
+    poison, *others = listed(3)
+    alive, gate = workers(1), threading.Event()
+
+    def script(request):
+        if request.step == "judge" and not gate.is_set() and len(alive) < 3:
+            gate.wait(120)  # so that the neighbours are under way at the first two crashes
+        if request.step == "plan" and poison in request.prompt:
+            alive[-1].kill()
+            return Reply(status=0)
+
+    sim.script, batch = script, queue("--json")
+    for _ in range(3):
+        alive[-1].wait(120)
+        sql(url, "UPDATE procrastinate_workers SET last_heartbeat = now() - interval '1 hour'")
+        alive += workers(1)
+    gate.set()
+    parked, *written = json.loads(batch.communicate(timeout=300)[0])["articles"]
+    assert (parked["reasons"][0].startswith("3 workers died"), "parked" in parked["notices"][0]) == (True, True)
+    assert [(each["topic"], each["result"]) for each in written] == [(topic, "written") for topic in others]
+    assert json.loads(succeeds(queue("--json")))["articles"][0]["result"] == "parked"
+    sim.script = lambda request: None
+    assert json.loads(succeeds(queue("--json", "--force", "--limit", 1)))["articles"][0]["result"] == "written"
 
 
 def test_sigterm_lets_a_worker_keep_its_calls_in_flight_and_another_goes_on_at_once(sim, url, workers, queue):

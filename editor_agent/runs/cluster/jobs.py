@@ -10,7 +10,7 @@ from typing import Any
 from procrastinate.schema import SchemaManager
 
 from editor_agent.assignment import Assignment, is_url
-from editor_agent.errors import ArticleError, BudgetSpent, Outage, RunStopped, UsageError
+from editor_agent.errors import ArticleError, BudgetSpent, Crashing, Outage, RunStopped, UsageError
 from editor_agent.runs.attempt import cause_of
 from editor_agent.runs.cluster.postgres import Postgres
 from editor_agent.runs.shelf import Shelf
@@ -19,8 +19,7 @@ from editor_agent.settings import Settings
 QUEUE = TASK = "editor-agent"
 HEARTBEAT = 2
 STALLED = 20  # seconds without a heartbeat, after which a worker counts as dead
-_ORDERS = "CREATE TABLE IF NOT EXISTS orders (key TEXT PRIMARY KEY, run TEXT, holder TEXT, answer TEXT)"
-_FAILURES = {kind.__name__: kind for kind in (BudgetSpent, RunStopped, UsageError, Outage, ArticleError)}
+_FAILURES = {kind.__name__: kind for kind in (BudgetSpent, RunStopped, UsageError, Outage, Crashing, ArticleError)}
 
 logging.getLogger("procrastinate").addHandler(logging.NullHandler())
 
@@ -29,7 +28,6 @@ def open_queue(shelf: Shelf) -> Postgres:
     if not isinstance(shelf.database, Postgres):
         raise UsageError("the queue needs EDITOR_DATABASE_URL, as in postgresql://user:password@host/name")
     with shelf.database.setting_up() as connection:
-        connection.execute(_ORDERS)
         if connection.execute("SELECT to_regclass('procrastinate_jobs')").fetchone() == (None,):
             connection.execute(SchemaManager.get_schema())
     return shelf.database

@@ -13,7 +13,8 @@ from psycopg_pool import ConnectionPool
 
 from editor_agent.errors import RunStopped, UsageError
 from editor_agent.language import one_line
-from editor_agent.runs.database import SETUP, serializer
+from editor_agent.runs.database import serializer
+from editor_agent.runs.migrations import migrate_memory, migrate_tables
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -64,9 +65,8 @@ class Postgres:
         except psycopg.Error:  # its message may quote the password
             raise UsageError("EDITOR_DATABASE_URL must look like postgresql://user:password@host/name") from None
         self.url = url
-        with self.setting_up() as connection:
-            for statement in SETUP:
-                connection.execute(statement)
+        with self.setting_up() as connection, connection.transaction():
+            migrate_tables(lambda sql: _rows(connection.execute(sql)), local=False)
         self.pool: ConnectionPool[Any] = ConnectionPool(
             url, kwargs=CONNECTION | {"autocommit": True}, open=True, **POOL
         )
@@ -87,8 +87,7 @@ class Postgres:
     @patient
     def run(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         with self.pool.connection() as connection:
-            cursor = connection.execute(sql.replace("%", "%%").replace("?", "%s"), parameters)
-            return list(cursor) if cursor.description else []
+            return _rows(connection.execute(sql.replace("%", "%%").replace("?", "%s"), parameters))
 
     @patient
     def graph_memory(self) -> tuple["BaseCheckpointSaver[str]", "BaseStore"]:
@@ -99,7 +98,12 @@ class Postgres:
         with self.setting_up():
             saver.setup()
             store.setup()
+            migrate_memory(saver, store)
         for owner, names in [(saver, ["get_tuple", "put", "put_writes", "delete_thread"]), (store, ["batch"])]:
             for name in names:  # each of these is safe to repeat
                 setattr(owner, name, patient(getattr(owner, name)))
         return saver, store
+
+
+def _rows(cursor: psycopg.Cursor[Any]) -> list[tuple[Any, ...]]:
+    return list(cursor) if cursor.description else []

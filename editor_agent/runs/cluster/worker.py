@@ -18,11 +18,12 @@ from procrastinate.worker import Worker as JobLoop
 
 from editor_agent.assignment import Assignment
 from editor_agent.calls import spawn
-from editor_agent.errors import RunStopped
+from editor_agent.errors import Crashing, RunStopped
 from editor_agent.progress import Reporter
 from editor_agent.runs.batch import estimate, vet
 from editor_agent.runs.cluster.jobs import HEARTBEAT, QUEUE, STALLED, TASK, failed, open_queue, refuse_local_sources
 from editor_agent.runs.cluster.postgres import CONNECTION, POOL, RETRY_PAUSE, DatabaseLost
+from editor_agent.runs.crashes import CRASHES_TO_ISOLATE, CRASHES_TO_PARK, Isolation, acquit, crashes
 from editor_agent.runs.limits import Limits
 from editor_agent.runs.writer import Writer
 
@@ -72,6 +73,7 @@ class Worker:
         self._jobs: set[int | None] = set()
         self._held: dict[str, Limits] = {}  # by the name under which each order is held
         self._stopping = False
+        self._isolation = Isolation()
 
     def run(self) -> None:
         """Until interrupted. Then the calls in flight are waited for and kept, and other workers go on from there."""
@@ -130,7 +132,14 @@ class Worker:
         vet(self._writer.settings, [assignment], budgeted=kind == "quote" or bool(limits.budget))
         if kind == "quote":
             return estimate(self._writer.settings, assignment)
-        files = replace(self._writer, prefix=work["prefix"]).write(assignment, limits, work["passed_over"])
+        writer = replace(self._writer, prefix=work["prefix"])
+        key = writer.key(assignment.slug)
+        died = crashes(self._database, key)
+        if died >= CRASHES_TO_PARK:
+            acquit(self._database, key)  # so that --force gives it a new chance
+            raise Crashing(f"{CRASHES_TO_PARK} workers died while writing it, the last with nothing else to do")
+        with self._isolation.alone() if died >= CRASHES_TO_ISOLATE else self._isolation.together():
+            files = writer.write(assignment, limits, work["passed_over"])
         return {name: base64.b64encode(data).decode() for name, data in files.items()}
 
     def _give_up(self, holder: str) -> None:

@@ -1,0 +1,158 @@
+"""What a user stored with a released commit opens whole. `make_40c6fdc.py` says what each archive holds."""
+
+import json
+import os
+import re
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import responses
+
+from editor_agent.cli import run
+from editor_agent.errors import UsageError
+from editor_agent.runs import house_style, migrations, revising
+from editor_agent.runs.conversation import transcript
+from editor_agent.runs.shelf import Shelf
+from editor_agent.runs.writer import Writer
+from editor_agent.settings import Settings
+from tests.batches import bill, query, sql
+
+REVISED, APPROVED = "lisbon-harbour-cranes-525ca094", "lisbon-tram-depot-c062bb23"
+EDITED, UNFINISHED = "里斯本港口改造-e36e1bc7", "lisbon-river-bridge-36b07e4f"
+RULE = "Write per cent in words."
+
+
+def unpack(kind):
+    with tarfile.open(Path(__file__).with_name(f"40c6fdc-{kind}.tar.xz")) as archive:
+        archive.extraction_filter = lambda member, _: member
+        archive.extractall()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def old(request, sim, flat_price, monkeypatch):
+    """The old folder in the working directory. Its pages are at addresses that the simulator serves as a proxy."""
+    unpack(request.param)
+    if request.param == "postgres":
+        dump = Path("postgres.sql").read_text("utf-8")
+        sql(request.getfixturevalue("url"), re.sub(r"(?m)^\\(un)?restrict .*", "", dump))
+    monkeypatch.setenv("HTTP_PROXY", sim.url)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+
+
+@pytest.fixture
+def report(capsys):
+    def command(*arguments):
+        assert run([*arguments, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return command
+
+
+def writer():
+    settings = Settings.load()
+    return Writer(settings, Shelf(Path("output"), settings.database_url))
+
+
+def pages():
+    return {page: page.read_bytes() for page in Path("output").glob("[!.]*/index.md")}
+
+
+def test_the_list_of_articles_reads_as_it_did(old, report):
+    then, now = json.loads(Path("status.json").read_text("utf-8")), report("status")
+    assert now["cost"] == pytest.approx(then["cost"])
+    for before, after in zip(then["articles"], now["articles"], strict=True):
+        assert {name: after[name] for name in before} == before
+
+
+def test_the_same_command_finishes_the_unfinished_topic_with_its_options_and_its_spend(old, sim, report):
+    before, spent = pages(), {each["slug"]: each["cost"] for each in report("status")["articles"]}
+    outcomes = {each["slug"]: each for each in report("batch", "topics.csv")["articles"]}
+    assert [slug for slug, outcome in outcomes.items() if outcome["result"] != "skipped"] == [UNFINISHED]
+    assert not [slug for slug, outcome in outcomes.items() if outcome["changed"]]
+    assert before.items() <= pages().items()
+    assert "I rode these as a child." in writer().shelf.text(APPROVED)
+    assert "这一句是编辑加的。" in writer().shelf.text(EDITED)
+
+    article = writer().shelf.load(UNFINISHED)
+    asked = article.assignment
+    assert (article.status, asked.words, asked.brief) == ("ready", 400, "Stress who pays.")
+    assert asked.front == {"tags": ["bridges"]}
+    assert spent[UNFINISHED] > 0
+    assert article.cost == pytest.approx(spent[UNFINISHED] + bill(sim))
+
+
+def test_the_unfinished_topic_s_options_are_there_for_the_desk(old):
+    asked = writer().shelf.assignment(UNFINISHED)
+    assert (asked.slug, asked.words, asked.brief) == (UNFINISHED, 400, "Stress who pays.")
+
+
+def test_the_conversation_and_the_house_style_are_there_and_go_on(old, sim, report):
+    desk = writer()
+    added, shortened = transcript(desk, desk.shelf.load(REVISED))
+    assert (added.request, shortened.request) == ("Add what the cranes cost", "Shorten the second section")
+    assert [step.name for step in added.steps] == ["search", "revise_section"]
+    assert shortened.answer and shortened.steps[0].revision["diff"]
+    assert list(house_style.rules(desk).values()) == [RULE]
+
+    report("revise", REVISED, "Shorten the third section")
+    assert "Add what the cranes cost" in sim.requests("chat")[0].prompt
+    assert RULE in sim.requests("revise")[0].prompt
+    assert len(transcript(writer(), desk.shelf.load(REVISED))) == 3
+
+
+def test_both_revisions_can_be_undone(old):
+    desk = writer()
+    for version in sorted(Path("output/.history", REVISED).glob("*/index.md"), reverse=True):
+        revising.undo(desk, REVISED)
+        assert desk.shelf.text(REVISED) == version.read_text("utf-8")
+    assert len(list(Path("output/.history", REVISED).iterdir())) == 4
+    assert desk.shelf.load(REVISED).status == "ready"
+
+
+def test_an_edit_is_checked_against_the_stored_evidence(old, report):
+    assert report("check", EDITED)["status"] == "ready"
+
+
+@pytest.mark.parametrize("kind", ["html", "hugo", "wechat"])
+def test_an_export_knows_its_own_files_and_what_was_deleted_there(old, report, kind):
+    [page] = Path(kind, APPROVED).glob("index.*")
+    page.unlink()
+    results = {each["slug"]: each["result"] for each in report("export", kind, kind)}
+    assert results[REVISED] in ("unchanged", "updated")
+    assert (results[APPROVED], page.exists()) == ("left", False)
+
+
+@responses.activate
+def test_wordpress_is_not_sent_a_second_copy(old, report, monkeypatch):
+    for name, value in {"URL": Path("wordpress-url.txt").read_text(), "USER": "admin", "PASSWORD": "secret"}.items():
+        monkeypatch.setenv(f"WORDPRESS_{name}", value)
+    responses.get(re.compile(".*users/me"), json={"id": 1})
+    results = {each["slug"]: each for each in report("publish")}
+    assert (results[REVISED]["result"], "?p=" in results[REVISED]["place"]) == ("unchanged", True)
+
+
+def test_a_damaged_checkpoint_does_not_hold_up_the_upgrade(sim):
+    unpack("sqlite")
+    with closing(sqlite3.connect("output/.state/checkpoints.db")) as connection, connection:
+        connection.execute("UPDATE checkpoints SET checkpoint = x'c1c1' WHERE thread_id = ?", [UNFINISHED])
+    desk = writer()
+    assert len(transcript(desk, desk.shelf.load(REVISED))) == 2
+
+
+def test_an_upgrade_that_fails_half_way_has_not_happened(old, monkeypatch):
+    step = migrations.Step(["ALTER TABLE unfinished ADD COLUMN later TEXT", "no such statement"])
+    with monkeypatch.context() as patch:
+        patch.setitem(migrations.TABLES, max(migrations.TABLES) + 1, step)
+        assert run(["status"]) == 1
+    monkeypatch.setitem(migrations.TABLES, max(migrations.TABLES) + 1, migrations.Step(step.shared[:1]))
+    assert run(["status"]) == 0
+
+
+def test_state_from_a_newer_version_is_refused(old):
+    writer().shelf.database.run("INSERT INTO migrations VALUES (999)")
+    with pytest.raises(UsageError, match="newer editor-agent"):
+        Shelf(Path("output"), os.environ.get("EDITOR_DATABASE_URL", ""))
+    assert query("SELECT count(*) FROM articles") == [(4,)]
