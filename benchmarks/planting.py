@@ -38,18 +38,28 @@ class Planter:
         return re.sub(r"(?=[.。]?(?:\[\d+\])?$)", f" {invention}", text, count=1)
 
     def script(self, request):
-        if request.step == "judge":
-            return re.sub(r" U .*", " S", model.answer(request.body, 0))
-        if request.step == "write":
-            return "\n\n".join(map(self.plant, model.answer(request.body, 0).split("\n\n")))
-        if request.step == "repair" and self.dice.random() < 0.3:
-            return self.plant(model.answer(request.body, 0))
-        if request.step not in ("plan", "summary"):
+        if request.kind != "model":
             return None
-        reply = json.loads(model.answer(request.body, 0))
-        for fields, name in [(reply, "lead")] if "lead" in reply else [(reply, "title"), (reply["sections"][0], 0)]:
-            fields[name] = self.plant(fields[name])
-        return json.dumps(reply, ensure_ascii=False)
+        reply = model.answer(request.body, 0)
+        if request.step == "judge":
+            return "\n".join(map(self.lenient, reply.splitlines(), model.judged_lines(request.question)))
+        if request.step == "write":
+            return "\n\n".join(map(self.plant, reply.split("\n\n")))
+        if request.step == "edit":
+            return re.sub(r"(?m)^\d+: .*", lambda line: self.plant(line[0]), reply)
+        if request.step == "plan":
+            return re.sub(r"(?m)(?<=^TITLE: ).*|(?<=^1\. ).*?(?= \|)", lambda found: self.plant(found[0]), reply)
+        if request.step == "summary":
+            fields = json.loads(reply)
+            return json.dumps(fields | {"lead": self.plant(fields["lead"])}, ensure_ascii=False)
+        return None
+
+    def lenient(self, verdict, sentence):
+        """It passes all that it can. Where a rule has failed the sentence, its mend may bring a new invention."""
+        number, _, fault = sentence
+        if not fault:
+            return f"{number} S"
+        return self.plant(verdict) if self.dice.random() < 0.3 and not verdict.endswith("DROP") else verdict
 
 
 def planted(at_least=200, seed=1):

@@ -33,12 +33,14 @@ class Measured:
 
 
 @contextmanager
-def simulator(speed=1):
+def simulator(speed=1, pace="deepseek"):
     """Gives the environment that points at it. One drafted sentence in ten needs repair."""
     command = [sys.executable, "-m", "tests.simulator", "--port=0", f"--speed={speed}", "--plant=0.1"]
+    command.append(f"--pace={pace}")
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield dict(setting.split("=", 1) for setting in process.stdout.readline().split())
+            env = dict(setting.split("=", 1) for setting in process.stdout.readline().split())
+            yield env | {"OPENAI_BASE_URL": env["DEEPSEEK_BASE_URL"], "OPENAI_API_KEY": "any", "EDITOR_MODEL": pace}
         finally:
             process.terminate()
 

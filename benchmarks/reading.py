@@ -10,7 +10,7 @@ from editor_agent.files import decode
 from editor_agent.sources.extraction import extract
 from editor_agent.sources.fetching import Unreadable
 from editor_agent.sources.passages import cut
-from tests.simulator import Simulator
+from tests.simulator import Simulator, model
 
 
 def squeezed(text):
@@ -45,9 +45,7 @@ def coverage(data, language):
         for topic in topics:
             simulator.log.clear()
             write_batch([topic["topic"]], agent=agent, output=output)
-            shown = squeezed(
-                "".join(request.prompt.partition("<passages>")[2] for request in simulator.requests("write"))
-            )
+            shown = squeezed("".join(model.passages(simulator.requests("write")[0].prompt).values()))
             reached = [any(squeezed(answer) in shown for answer in fact["answers"]) for fact in topic["facts"]]
             shares.append(sum(reached) / len(reached))
     return 100 * sum(shares) / len(shares)

@@ -14,6 +14,7 @@ from benchmarks.processes import COMMAND, ROOT, measure, simulator
 from editor_agent.article import Article
 from editor_agent.language import length
 from tests.simulator import peers, web
+from tests.simulator.server import PACES
 
 WORDS = peers.ARTICLE_WORDS
 NO_SEARCH_LIMIT = {"EDITOR_SEARCH_RPS": "10000"}
@@ -31,31 +32,52 @@ def written(folder):
 
 
 def article(folder):
-    """Medians of five runs, and of three for the others. One more goes first, to fill the cache of prompt prefixes."""
-    with simulator() as env:
-        runs = [measure([*COMMAND, "write", topic, "--words", WORDS], env, folder) for topic in topics(6)][1:]
-        words = median(sum(length(unit.text) for unit in each.lead + each.body) for each in written(folder))
-        ours = _report("editor-agent", runs, words)
+    """At each default model's pace: medians of five runs, and of three for the others and for 5,000 words."""
+    for pace in PACES:
+        print(f"At {pace}'s pace")
+        with simulator(pace=pace) as env:
+            _compare(Path(folder, pace), env, draw=pace == "deepseek")
+
+
+def _compare(folder, env, draw):
+    runs = [measure([*COMMAND, "write", topic, "--words", WORDS], env, folder) for topic in topics(5)]
+    ours = _report("editor-agent", runs, median(each.length for each in written(folder)))
+    if draw:
         (ROOT / "docs" / "timeline.svg").write_text(timeline.draw(ours), "utf-8")
-        env |= {"OPENAI_BASE_URL": env["DEEPSEEK_BASE_URL"], "OPENAI_API_KEY": "any"}
-        others = {"plain pipeline": ([sys.executable, ROOT / "benchmarks" / "plain.py"], env)}
-        if python := os.environ.get("GPT_RESEARCHER_PYTHON"):
-            own = {"RETRIEVER": "serper", "SERPER_API_BASE": env["SERPER_BASE_URL"], "ALLOW_PRIVATE_URLS": "true"}
-            others["gpt-researcher"] = [python, ROOT / "benchmarks" / "rival.py"], env | own
-        else:
-            print("gpt-researcher: not run; GPT_RESEARCHER_PYTHON names a Python that has it")
-        walls = []
-        for name, (command, its_env) in others.items():
-            runs = [measure([*command, topic, WORDS], its_env, folder) for topic in topics(3)]
-            walls.append(_report(name, runs, length(Path(folder, "article.md").read_text("utf-8"))).wall)
-    print(f"{min(walls) / ours.wall:.2f} times as fast as the faster of the others")
+    others = {"plain pipeline": ([sys.executable, ROOT / "benchmarks" / "plain.py"], env)}
+    if python := os.environ.get("GPT_RESEARCHER_PYTHON"):
+        own = {"RETRIEVER": "serper", "SERPER_API_BASE": env["SERPER_BASE_URL"], "ALLOW_PRIVATE_URLS": "true"}
+        others["gpt-researcher"] = [python, ROOT / "benchmarks" / "rival.py"], env | own
+    else:
+        print("  gpt-researcher: not run; GPT_RESEARCHER_PYTHON names a Python that has it")
+    for name, (command, its_env) in others.items():
+        runs = [measure([*command, topic, WORDS], its_env, folder) for topic in topics(3)]
+        theirs = _report(name, runs, length(Path(folder, "article.md").read_text("utf-8")))
+        print(f"    editor-agent is {theirs.wall / ours.wall:.2f} times as fast")
+    for words in (1200, 5000):
+        runs = [measure([*COMMAND, "write", topic, "--words", words], env, folder) for topic in topics(3, seed=words)]
+        print(f"  {words:,} words: {median(run.wall for run in runs):.1f} s")
+
+
+def cost(folder):
+    """A default article at deepseek-flash's peak price, by the simulator's own record of tokens."""
+    with simulator(speed=5) as env:
+        runs = [measure([*COMMAND, "write", topic], env, folder) for topic in topics(5)]
+    prices = {"with the cache": [], "if nothing is cached": []}
+    for run in runs:
+        tokens_in, uncached, out = run.tokens
+        rest = out * 1.20 / 1e6 + run.count("search") * 0.001
+        prices["with the cache"].append(rest + (uncached * 0.30 + (tokens_in - uncached) * 0.006) / 1e6)
+        prices["if nothing is cached"].append(rest + tokens_in * 0.30 / 1e6)
+    for name, dollars in prices.items():
+        print(f"A default article, {name}: ${median(dollars):.4f}")
 
 
 def _report(name, runs, words):
     run = sorted(runs, key=lambda run: run.wall)[len(runs) // 2]
     tokens_in, uncached, out = (median(each.tokens[i] for each in runs) for i in range(3))
     print(
-        f"{name}: {run.wall:.1f} s, {words:,.0f} words, {run.count('page')} pages, {run.count('model')} model calls, "
+        f"  {name}: {run.wall:.1f} s, {words:,.0f} words, {run.count('page')} pages, {run.count('model')} model calls, "
         f"tokens in {tokens_in:,} ({uncached:,} uncached) and out {out:,}, CPU {run.cpu:.1f} s, {run.megabytes:.0f} MiB"
     )
     return run
@@ -119,7 +141,6 @@ def ways(folder):
         "make article": make,
         "Chinese, 2,000 characters": [*COMMAND, "write", "沿海港口改造"],
         "300 words": [*COMMAND, "write", "Public orchard bridge", "--words=300"],
-        "5,000 words": [*COMMAND, "write", "Shared railway clinic", "--words=5000"],
         "a PDF of 100 pages": [*COMMAND, "write", "Harbour", "--sources=report.pdf", "--words", WORDS],
     }
     with simulator() as env:
@@ -163,7 +184,7 @@ def embedded(folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (article, batch, commands, documents, ways, large, embedded)}
+    parts = {part.__name__: part for part in (article, cost, batch, commands, documents, ways, large, embedded)}
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; default: all but the last two")
     chosen = parser.parse_args().parts or list(parts)[:-2]

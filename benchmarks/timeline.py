@@ -5,11 +5,11 @@ import math
 LANES = {
     "search": ("Searches", "#d98e04"),
     "page": ("Pages", "#8a9a5b"),
-    "plan": ("Plan", "#5b4b8a"),
     "research": ("Researcher", "#5b4b8a"),
+    "plan": ("Plan", "#5b4b8a"),
     "write": ("Sections", "#1f6f8b"),
     "judge": ("Judge", "#2a9d8f"),
-    "repair": ("Repairs", "#c8553d"),
+    "edit": ("Line edit", "#c8553d"),
     "summary": ("Lead", "#5b4b8a"),
 }
 LEFT, WIDTH, BAR = 95, 760, 7

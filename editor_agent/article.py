@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from editor_agent.assignment import Assignment, digest
 from editor_agent.errors import BadFile
+from editor_agent.language import length
 
 FORMAT = 1
 
@@ -38,10 +39,14 @@ class Passage:
     id: str
     source: Source
     text: str
+    place: int = 0  # rises by one from each passage of a source to the next; 0 where that is not known
 
     @classmethod
-    def of(cls, source: Source, text: str) -> "Passage":
-        return cls(digest(source.url or source.title, text)[:10], source, text)
+    def of(cls, source: Source, text: str, place: int = 0) -> "Passage":
+        return cls(digest(source.url or source.title, text)[:10], source, text, place)
+
+    def is_beside(self, other: "Passage") -> bool:
+        return abs(self.place - other.place) == 1 and min(self.place, other.place) > 0 and self.source == other.source
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class Change:
 class Section:
     heading: Sentence
     sentences: list[Sentence]
-    passages: list[Passage]  # all that its writer was given
+    passages: list[Passage]  # at least those that it cites
     changes: list[Change] = field(default_factory=list)
 
 
@@ -112,6 +117,8 @@ class Article:
     notices: list[str] = field(default_factory=list)
     usage: dict[str, Usage] = field(default_factory=dict)  # by stage
     text_hash: str = ""  # of index.md as it was checked or approved
+    dossier: list[Passage] = field(default_factory=list)  # all that its writers were shown
+    example: str = ""  # the made-up names and values that its code uses
     folder: str = field(default="", compare=False)  # the name of a copy, which is not the slug of its topic
 
     @property
@@ -138,7 +145,13 @@ class Article:
 
     @property
     def passages(self) -> dict[str, Passage]:
-        return {passage.id: passage for section in self.sections for passage in section.passages}
+        cited = [passage for section in self.sections for passage in section.passages]
+        return {passage.id: passage for passage in self.dossier + cited}
+
+    @property
+    def length(self) -> int:
+        """Of the lead and the body, in words or Chinese characters."""
+        return sum(length(sentence.text) for sentence in [*self.lead, *self.body])
 
     @property
     def sources(self) -> list[Source]:
@@ -174,6 +187,8 @@ class Article:
             lead=[Sentence(**sentence) for sentence in stored["lead"]],
             sections=[_section(section) for section in stored["sections"]],
             changes=[Change(**change) for change in stored["changes"]],
+            dossier=[_passage(passage) for passage in stored.get("dossier", [])],
+            example=stored.get("example", ""),
             usage={stage: Usage(**usage) for stage, usage in stored["usage"].items()},
             **{
                 key: stored[key] for key in ("tags", "date", "model", "reasons", "calculations", "notices", "text_hash")
@@ -185,6 +200,10 @@ def _section(stored: dict[str, Any]) -> Section:
     return Section(
         Sentence(**stored["heading"]),
         [Sentence(**sentence) for sentence in stored["sentences"]],
-        [Passage(passage["id"], Source(**passage["source"]), passage["text"]) for passage in stored["passages"]],
+        [_passage(passage) for passage in stored["passages"]],
         [Change(**change) for change in stored["changes"]],
     )
+
+
+def _passage(stored: dict[str, Any]) -> Passage:
+    return Passage(stored["id"], Source(**stored["source"]), stored["text"], stored.get("place", 0))

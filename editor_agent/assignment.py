@@ -40,6 +40,10 @@ class Assignment:
         english, chinese = (300, 500) if embedded else (1200, 2000)
         return self.words or (english if self.language == "en" else chinese)
 
+    def text_bytes(self, embedded: bool) -> float:
+        """The length in UTF-8, which comes close to measuring meaning alike in every language."""
+        return self.length(embedded) * (6.2 if self.language == "en" else 3.3)
+
     @property
     def series(self) -> str:
         """What all editions of a topic share."""

@@ -39,7 +39,7 @@ class Settings:
     model_timeout: float
     search_rps: float
     model_rps: float  # 0: no limit
-    window: int  # tokens that the model takes, prompt and reply together
+    window: int  # tokens that the model takes, prompt and reply together; 0: the model's own
     model_price: tuple[float, float] | None  # dollars for a million tokens in and out, in place of the known price
     image_model: str
     image_price: float  # dollars for one image; 0: unknown
@@ -76,7 +76,7 @@ class Settings:
             model_timeout=_number(values, "EDITOR_MODEL_TIMEOUT", 120 if provider in _HOSTED else 600),
             search_rps=_number(values, "EDITOR_SEARCH_RPS", 5 if services["serper"].key else 3),
             model_rps=_number(values, "EDITOR_MODEL_RPS", 0),
-            window=int(_number(values, "EDITOR_MODEL_WINDOW", 32_000 if provider in _HOSTED else 4_096)),
+            window=int(_number(values, "EDITOR_MODEL_WINDOW", 0)),
             model_price=_price(values),
             image_price=_number(values, "EDITOR_IMAGE_PRICE", 0),
             image_model=values.get("EDITOR_IMAGE_MODEL", "").removeprefix("openai:"),

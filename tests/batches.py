@@ -107,9 +107,9 @@ def bill(sim):
     """What the services would charge, by their own record."""
     given = {"EDITOR_MODEL_PRICE": os.environ.get("EDITOR_MODEL_PRICE", "")}
     settings, now = Settings.load(sim.env() | given), datetime.now(UTC)
-    tokens = [request.tokens for request in sim.requests("model")]
+    tokens = [(*request.tokens, request.written) for request in sim.requests("model")]
     searches = sum(request.status == 200 for request in sim.requests("search"))
-    return searches * settings.search_price + sum(price(settings, now, i, o, cached) for i, cached, o in tokens)
+    return searches * settings.search_price + sum(price(settings, now, i, o, c, w) for i, c, o, w in tokens)
 
 
 def most_within(seconds, requests):

@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -34,4 +35,13 @@ def test_the_stored_sample_of_format_1_opens_whole():
     stored = (ROOT / "examples" / "sample" / "article.json").read_text("utf-8")
     article = Article.from_json(stored)
     assert article.text_hash == text_hash((ROOT / "examples" / "sample" / "index.md").read_text("utf-8"))
-    assert article.sources and article.to_json() == stored
+    assert article.sources and is_within(json.loads(stored), json.loads(article.to_json()))
+
+
+def is_within(old, new):
+    """A later version may add fields."""
+    if isinstance(old, dict):
+        return all(is_within(value, new[name]) for name, value in old.items())
+    if isinstance(old, list):
+        return all(is_within(*pair) for pair in zip(old, new, strict=True))
+    return old == new

@@ -1,10 +1,10 @@
 """Why a person should look at an article before it goes out."""
 
-import re
+from datetime import date, timedelta
 
-from editor_agent.article import Article, Section
+from editor_agent.article import Article
+from editor_agent.checks.code import unsourced_code
 from editor_agent.checks.tidying import REPEAT
-from editor_agent.render.draft import ADDRESS
 
 MUCH_REMOVED = 0.2
 NO_JUDGE = "no capable judge checked it: it was checked by rules and word overlap only"
@@ -30,10 +30,10 @@ def standing_reasons(article: Article, judged: bool) -> list[str]:
     """Those that lie in the text as it stands, whatever its history."""
     sites = {source.site for source in article.sources}
     flagged = sum(sentence.verdict == "flagged" for sentence in [*article.lead, *article.body])
-    unsourced_code = any(_has_unsourced_code(section, article) for section in article.sections)
+    code = unsourced_code(article)
     reasons = {
         "it has no lead": not article.lead,
-        "it has code that is in no source": unsourced_code,
+        f"it has code that is in no source: {', '.join(code[:5])}": bool(code),
         f"it rests on one site, {min(sites, default='')}": not article.assignment.sources
         and len(sites) == 1
         and all(sites),
@@ -42,10 +42,13 @@ def standing_reasons(article: Article, judged: bool) -> list[str]:
     return [reason for reason, holds in reasons.items() if holds]
 
 
-def _has_unsourced_code(section: Section, article: Article) -> bool:
-    """A line of a code block, or an address in inline code, that no passage has."""
-    lines = [line for unit in section.sentences if unit.kind == "code" for line in unit.text.splitlines()[1:-1]]
-    spans = [span for unit in section.sentences if unit.kind != "code" for span in re.findall("`(.+?)`", unit.text)]
-    lines += [address[0] for span in spans for address in ADDRESS.finditer(span)]
-    known = "".join("".join(passage.text.split()) for passage in article.passages.values()) if lines else ""
-    return any("".join(line.split()) not in known for line in lines)
+def shortfalls(article: Article, length: int, form: str) -> list[str]:
+    """Where a new article is not what was asked for."""
+    reasons = []
+    if article.length < length / 2:
+        reasons.append(f"it is under half the length asked for: {article.length:,} of {length:,}")
+    newest = max((source.date for source in article.sources), default="")
+    a_year_ago = str(date.fromisoformat(article.date[:10]) - timedelta(days=365))
+    if form == "news" and newest and newest < a_year_ago[: len(newest)]:
+        reasons.append(f"it was planned as news, but its newest source is from {newest}")
+    return reasons

@@ -10,10 +10,10 @@ from editor_agent.language import one_line
 from editor_agent.progress import Event, Watcher
 
 _STAGES = {
-    "title": "Planning",
-    "research": "Researching",
+    "title": "Looking the topic up",
+    "research": "Researching and planning",
     "write": "Writing and checking",
-    "summary": "Writing the lead",
+    "summary": "Putting it together",
     "image": "Making the cover",
 }
 

@@ -9,37 +9,33 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
 
-from editor_agent.errors import Refused
+from editor_agent.graph.frame import check_lead, lead
 from editor_agent.graph.image import image
-from editor_agent.graph.research import next_calls, researcher
-from editor_agent.graph.section import left_out, repair, review, write
-from editor_agent.graph.state import Content, ContentState, Job, Order, Planned, SectionState, State, Written
+from editor_agent.graph.line_edit import line_edit
+from editor_agent.graph.plan import plan
+from editor_agent.graph.research import after_research, first_calls, research
+from editor_agent.graph.review import mend, review
+from editor_agent.graph.state import Content, ContentState, Job, Opened, State
 from editor_agent.graph.summary import summary
-from editor_agent.graph.supervisor import supervisor
 from editor_agent.graph.title import title
 from editor_agent.graph.tools import BUILT_IN, run_tool
+from editor_agent.graph.write import write
 
 Agent = CompiledStateGraph[Any, Job, Any, Any]
 
 
 def build_graph(tools: Sequence[BaseTool] = ()) -> Agent:
-    steps = StateGraph(SectionState, Job, input_schema=Order, output_schema=Written)
-    steps.add_node(write).add_node(review).add_node(repair)
-    branch = steps.add_edge(START, "write").add_edge("write", "review").add_edge("repair", "review").compile()
-
-    def section(state: Order) -> Any:
-        try:  # the ledger replays a branch's calls after a crash, so its steps need no checkpoints of their own
-            return branch.invoke(state, durability="exit")
-        except Refused as refusal:
-            return left_out(state, refusal)
-
-    content = StateGraph(ContentState, Job, input_schema=Planned, output_schema=Content)
-    content.add_node(supervisor).add_node(researcher).add_node(section)
+    content = StateGraph(ContentState, Job, input_schema=Opened, output_schema=Content)
     content.add_node("tools", ToolNode([*BUILT_IN, *tools], wrap_tool_call=run_tool))
-    content.add_edge(START, "supervisor")
-    content.add_conditional_edges("researcher", next_calls, ["tools", "supervisor"])
-    content.add_edge("tools", "researcher")
-    content.add_edge("section", "supervisor")
+    for node in (research, plan, write, review, line_edit, lead, mend, check_lead):
+        content.add_node(node)
+    content.add_conditional_edges(START, first_calls, ["tools", "research"])
+    content.add_edge("tools", "research")
+    content.add_conditional_edges("research", after_research, ["tools", "plan"])
+    for reader in ("review", "line_edit", "lead"):  # plan sends one branch to write for each section
+        content.add_edge("write", reader)
+    content.add_edge(["review", "line_edit"], "mend")
+    content.add_edge(["review", "lead"], "check_lead")
 
     graph = StateGraph(State, Job)
     graph.add_node(title).add_node("content", content.compile()).add_node(summary).add_node(image)

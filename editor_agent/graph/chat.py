@@ -17,11 +17,10 @@ from langgraph.runtime import Runtime
 from editor_agent.article import Article, Passage, Source
 from editor_agent.errors import ArticleError
 from editor_agent.graph import tools
+from editor_agent.graph.frame import body_as_evidence
 from editor_agent.graph.prompting import prompt
-from editor_agent.graph.research import next_calls, with_refusals
 from editor_agent.graph.revision import Request
 from editor_agent.graph.state import Job, Lookup, Research
-from editor_agent.graph.summary import body_as_evidence
 from editor_agent.language import one_line
 from editor_agent.render.draft import plain
 from editor_agent.sources.passages import Ranking
@@ -31,6 +30,7 @@ REMEMBERED = 12  # earlier requests and answers that the model sees
 RECENT_LOOKUPS = 6  # whose pages a revision may draw on
 _REPLY_TOKENS = 1_200
 _EVIDENCE_BYTES = 700
+_BODY_BYTES = 16_000  # a longer article is shown by the start of each section
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,8 +50,7 @@ class ChatState(Research):
 def revise_section(section: int, instruction: str, runtime: tools.Runtime, heading: str = "") -> ToolMessage:
     """Rewrite one section, counted from 1, as the instruction says, and save it. Give `heading` only to change it."""
     chat, lookups = runtime.context, runtime.state["lookups"][-RECENT_LOOKUPS:]
-    hits = {hit.source.url: hit for hit in sorted((h for each in lookups for h in each.hits), key=lambda h: h.read)}
-    found = chat.library.web_passages([*hits.values()]) + runtime.state["answers"]
+    found = chat.library.web_passages([hit for each in lookups for hit in each.hits]) + runtime.state["answers"]
     found += chat.library.own_passages([each.query for each in lookups]) if lookups else []
     revision = chat.revise(Request(section, instruction, heading, found, runtime.state["calculations"]))
     lines = [f"{mark} {text}" for mark, text in revision["diff"]]
@@ -97,7 +96,7 @@ def assistant(state: ChatState, runtime: Runtime[Chat]) -> dict[str, list[AnyMes
     start = max(place for place, message in enumerate(messages) if isinstance(message, HumanMessage))
     # Earlier tool calls stay out: they are long, and providers refuse one that a crash left unanswered.
     earlier = [message for message in messages[:start] if isinstance(message, HumanMessage) or is_answer(message)]
-    body = body_as_evidence(chat, chat.article.sections).passages
+    body = body_as_evidence(chat, [section.sentences for section in chat.article.sections], _BODY_BYTES).passages
     *rules, request = prompt(
         chat, "chat", today=date.today(), article=chat.article, body=body, request=messages[start].text
     )
@@ -114,7 +113,7 @@ def assistant(state: ChatState, runtime: Runtime[Chat]) -> dict[str, list[AnyMes
         raise ArticleError(f"the model had no answer after {ROUNDS} rounds of tool calls")
     if not reply.tool_calls and not is_answer(reply):
         raise ArticleError("the model's reply could not be used; ask again")
-    return {"messages": with_refusals(reply)}
+    return {"messages": tools.with_refusals(reply)}
 
 
 def is_answer(message: AnyMessage) -> bool:
@@ -133,6 +132,5 @@ def build_chat() -> StateGraph[ChatState, Chat]:
     return graph
 
 
-def _next_calls(state: Any) -> Any:
-    calls = next_calls(state)
-    return calls if isinstance(calls, list) else END
+def _next_calls(state: ChatState) -> Any:
+    return tools.pending_calls(state["messages"]) or END

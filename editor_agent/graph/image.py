@@ -25,7 +25,7 @@ def image(state: State, runtime: Runtime[Job]) -> dict[str, Any]:
         except (ArticleError, RunStopped) as error:
             notice = f"the cover was drawn instead, as the image model failed: {error}"
             job.report("notice", notice)
-            article = replace(article, notices=[notice])
+            article = replace(article, notices=[*article.notices, notice])
     kicker = " · ".join((job.assignment.front.get("tags") or article.tags)[:2])
     with HEAVY_WORK:
         cover = draw_cover(title, topic=article.topic, language=job.assignment.language, kicker=kicker)

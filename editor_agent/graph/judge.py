@@ -1,74 +1,154 @@
-"""The model as judge. It sees sentences and their evidence, and nothing else."""
+"""The model as judge. It sees sentences and their evidence, and nothing else, and mends what it fails."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
-from editor_agent.article import Sentence, Verdict
+from editor_agent.article import Passage, Sentence, Verdict
+from editor_agent.checks.claims import ENOUGH_OVERLAP
 from editor_agent.checks.figures import grounded
 from editor_agent.checks.sentences import Evidence
-from editor_agent.checks.wording import closest_words, leans_on_previous
+from editor_agent.checks.wording import overlap
 from editor_agent.errors import BadReply
-from editor_agent.language import one_line
+from editor_agent.graph.prompting import ids_by_mark, numbered
+from editor_agent.graph.state import Checked
+from editor_agent.language import in_script, length, one_line, tokens
 from editor_agent.models.chat import Model
-from editor_agent.render.draft import plain
+from editor_agent.render.draft import parse_like, plain
 
 _VERDICTS: dict[str, Verdict] = {"S": "supported", "N": "no-claim", "U": "unsupported"}
-_LINE = re.compile(r"(?m)^\W*(\d+)\W+([SNU])(?:upported|nsupported|o[- ]claim)?(?![\w/])[^\w\n“「\"]*(.*)")
+_LINE = re.compile(r"(?m)^\W*(\d+)\W+([SNU])(?:upported|nsupported|o[- ]claim)?(?![\w/])(.*)")
+_CONTEXT = 3  # units before a judged one that are shown with it
 
 
-def judge(model: Model, units: list[Sentence], evidence: Evidence) -> list[Sentence]:
-    """The units, with a verdict on each that had none."""
-    places = [i for i, unit in enumerate(units) if unit.verdict == "unchecked" and unit.kind != "code"]
+@dataclass(frozen=True)
+class _Line:
+    """A unit as the judge sees it. One without a number is there to be read, not judged."""
+
+    text: str
+    number: int = 0
+    cites: tuple[int, ...] = ()
+    fault: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class _Answer:
+    verdict: Verdict
+    reason: str
+    mend: str
+
+
+def judge(model: Model, units: list[Sentence], evidence: Evidence) -> Checked:
+    """The units, with a verdict on each that had none. Unless the text is a person's, failures come with mends."""
+    places = [place for place, unit in enumerate(units) if _needs_the_judge(unit, evidence)]
+    judged, mends = list(units), {}
+    for place, answer in zip(places, _ask(model, units, places, evidence), strict=True):
+        judged[place] = _with_verdict(units[place], answer)
+        if judged[place].verdict == "unsupported" and not evidence.as_cited:
+            mends[place] = _read_mend(model, units[place], answer.mend, evidence)
+    return Checked(judged, mends)
+
+
+def _needs_the_judge(unit: Sentence, evidence: Evidence) -> bool:
+    may_be_mended = unit.verdict == "unsupported" and not unit.repaired and not evidence.as_cited
+    return unit.kind != "code" and (unit.verdict == "unchecked" or may_be_mended)
+
+
+def _ask(model: Model, units: list[Sentence], places: list[int], evidence: Evidence) -> list[_Answer]:
+    """In one call, or in as many as the window makes it take."""
     if not places:
-        return units
-    cites = list(dict.fromkeys(cite for i in places for cite in units[i].cites))
-    messages = model.prompt(
+        return []
+    shown = _passages_to_show([units[place] for place in places], evidence)
+    cites = [cite for place in places for cite in units[place].cites]
+    reply_tokens = 100 + sum(30 + 2 * length(units[place].text) for place in places)
+    ask = partial(
+        model.prompt,
         "judge",
-        passages=evidence.cited(cites),
-        body_first=evidence.own_words,
+        today=evidence.today,
+        mend=not evidence.as_cited,
         calculations=grounded(evidence.calculations, evidence.texts(cites)),
-        sentences=[(_in_context(units, i, places), [cites.index(c) + 1 for c in units[i].cites]) for i in places],
+        lines=_lines(units, places, evidence),
     )
-    verdicts = model.ask("review", messages, partial(_read_verdicts, len(places)), 100 + 50 * len(places))
-    judged = list(units)
-    for place, (verdict, reason) in zip(places, verdicts, strict=True):
-        judged[place] = replace(units[place], verdict=verdict, reason=reason)
-        if verdict == "supported" and not units[place].cites and units[place].kind not in ("heading", "header"):
-            judged[place] = _with_neighbours_sources(units, place, evidence)
-    return judge(model, judged, evidence)
+    question = ask(passages=numbered(evidence.passages, shown))
+    if sum(tokens(message.text) for message in question) + reply_tokens > model.window:
+        if half := len(places) // 2:
+            return _ask(model, units, places[:half], evidence) + _ask(model, units, places[half:], evidence)
+        question = ask(passages=numbered(evidence.passages, evidence.cited(cites)))
+    return model.ask("review", question, partial(_read_answers, len(places)), reply_tokens)
 
 
-def _with_neighbours_sources(units: list[Sentence], place: int, evidence: Evidence) -> Sentence:
-    """A fact that cites nothing cannot pass, but it may be judged again on what the sentences beside it cite."""
-    unit = units[place]
-    beside = [other for other in units[max(0, place - 1) : place + 2] if other.block == unit.block]
-    if evidence.as_cited or not (cites := list(dict.fromkeys(cite for other in beside for cite in other.cites))):
-        return replace(unit, verdict="unsupported", reason="it states a fact and cites no source")
-    return replace(unit, cites=cites, evidence=[closest_words(plain(unit.text), p.text) for p in evidence.cited(cites)])
+def _passages_to_show(units: list[Sentence], evidence: Evidence) -> list[Passage]:
+    """The cited ones and those on either side, so that a true fragment cannot mislead. For a sentence that may have
+    the wrong citation or lack one, also the closest, which its mend may need."""
+    cited = evidence.cited([cite for unit in units for cite in unit.cites])
+    shown = cited + [passage for passage in evidence.passages if any(map(passage.is_beside, cited))]
+    for unit in units:
+        claim = plain(unit.text)
+        doubtful = unit.verdict == "unsupported" or overlap(claim, evidence.texts(unit.cites)) < ENOUGH_OVERLAP
+        if doubtful and not evidence.as_cited:
+            shown += evidence.cited(evidence.closest(claim, 1))
+    return shown
 
 
-def _in_context(units: list[Sentence], place: int, shown: list[int]) -> str:
-    """A row means nothing without its header, nor "it" without the sentence before."""
-    unit, text = units[place], plain(units[place].text)
-    if unit.kind == "row":
-        header = next((other.text for other in units if other.block == unit.block and other.kind == "header"), "")
-        cells = zip(plain(header).split(" | "), text.split(" | "), strict=False)
-        return "(table row) " + "; ".join(f"{name}: {cell}" for name, cell in cells)
-    if unit.kind in ("heading", "header"):
-        return f"(heading) {text}"
-    if place and place - 1 not in shown and units[place - 1].kind == "prose" and leans_on_previous(text):
-        return f"(after: {plain(units[place - 1].text)}) {text}"
-    return text
+def _lines(units: list[Sentence], places: list[int], evidence: Evidence) -> list[_Line]:
+    """A row means nothing without its header, nor "it" without the sentences before."""
+    numbers = {passage.id: number for number, passage in enumerate(evidence.passages, 1)}
+    tables = {units[place].block for place in places if units[place].kind == "row"}
+    lines = []
+    for place, unit in enumerate(units):
+        text = _as_written(unit)
+        if place in places:
+            cites = tuple(numbers[cite] for cite in unit.cites)
+            remark = {"fault": unit.reason} if unit.verdict == "unsupported" else {"note": unit.reason}
+            lines.append(_Line(text, places.index(place) + 1, cites, **remark))
+        elif any(-1 <= judged - place <= _CONTEXT for judged in places) or (
+            unit.kind == "header" and unit.block in tables
+        ):
+            lines.append(_Line(text))
+    return lines
 
 
-def _read_verdicts(count: int, reply: str) -> list[tuple[Verdict, str]]:
-    lines: dict[int, tuple[Verdict, str]] = {}
-    for number, letter, reason in _LINE.findall(reply):
-        verdict = _VERDICTS[letter]
-        if lines.get(int(number), (verdict,))[0] != verdict:
+def _as_written(unit: Sentence) -> str:
+    if unit.kind in ("header", "row"):
+        return f"| {unit.text} |"
+    if unit.kind == "heading":
+        return f"# {unit.text}"
+    return f"> {unit.text}" if ">" in unit.prefix else unit.text
+
+
+def _read_answers(count: int, reply: str) -> list[_Answer]:
+    answers: dict[int, _Answer] = {}
+    for number, letter, rest in _LINE.findall(reply):
+        reason, _, mend = rest.partition("=>")
+        answer = _Answer(_VERDICTS[letter], one_line(reason).strip(" :*-–—"), mend.strip())
+        if answers.setdefault(int(number), answer).verdict != answer.verdict:
             raise BadReply(f"sentence {number} was given two verdicts")
-        lines[int(number)] = verdict, (one_line(reason) or "its source does not support it") if letter == "U" else ""
-    if sorted(lines) != list(range(1, count + 1)):
+    if sorted(answers) != list(range(1, count + 1)):
         raise BadReply(f"it must give one verdict for each of the sentences 1 to {count}")
-    return [lines[number] for number in sorted(lines)]
+    return [answers[number] for number in sorted(answers)]
+
+
+def _with_verdict(unit: Sentence, answer: _Answer) -> Sentence:
+    if unit.verdict == "unsupported":  # no judge overrules a rule
+        return unit
+    if answer.verdict == "unsupported":
+        return replace(unit, verdict="unsupported", reason=answer.reason or "its source does not support it")
+    if answer.verdict == "supported" and not unit.cites and unit.kind not in ("heading", "header"):
+        return replace(unit, verdict="unsupported", reason="it states a fact and cites no source")
+    return replace(unit, verdict=answer.verdict, reason="")
+
+
+def _read_mend(model: Model, unit: Sentence, mend: str, evidence: Evidence) -> list[Sentence]:
+    """Nothing, if it is DROP or cannot stand in the unit's place."""
+    if not mend and not unit.cites:  # a fact that only lacks its citation is tried on the closest passages
+        cites = evidence.closest(plain(unit.text), 2)
+        return [replace(unit, cites=cites, verdict="unchecked", reason="", repaired=True)] if cites else []
+    if mend.strip("`*.。 ").upper() == "DROP":
+        return []
+    text = in_script(mend.removeprefix("> "), model.language)
+    new = parse_like(text, unit, ids_by_mark(enumerate(evidence.passages, 1)))
+    if new and unit.kind == "heading" and length(new[0].text) > 2 * length(unit.text) + 5:
+        return []
+    most = 2 if unit.kind == "prose" else 1
+    return [replace(each, cites=each.cites or unit.cites, repaired=True) for each in new[:most]]

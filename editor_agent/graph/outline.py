@@ -1,58 +1,81 @@
-"""The planner's reply, read into a plan."""
+"""Asking for the plan, and reading it."""
 
+import math
 import re
-from typing import Any
+
+from langchain_core.messages import AnyMessage
 
 from editor_agent.article import Passage
 from editor_agent.errors import BadReply
+from editor_agent.graph.prompting import prompt
 from editor_agent.graph.state import Job, Part, Plan
 from editor_agent.language import NAMES, in_script, is_written_in, language_of, one_line
-from editor_agent.models.replies import json_object
 
 FORMS = ["news", "explainer", "how-to", "comparison"]
-MIN_SECTIONS, MAX_SECTIONS = 3, 6
 _LABEL = re.compile(
     r"(?i)^(?:[-*•#]+ |\d{1,2}[.)] |[\d一二三四五六][、）](?![\d二三四五六七])"
     r"|(?:title|标题|標題|(?:part|section) \d) ?[:：])+"
 )
+_FIELD = re.compile(r"(?im)^[\W_]*(TITLE|FORM|POINT|EXAMPLE)[ *]*[:：][ *]*\s*(.*)")
+_SECTION = re.compile(r"(?m)^[ *#|]*\d{1,2} ?[.)、．|] *(.+[|｜].+)")
 
 
-def plan_schema(count: int) -> dict[str, Any]:
-    def record(**fields: object) -> dict[str, Any]:
-        return {"type": "object", "properties": fields, "required": list(fields)}
-
-    line = {"type": "string", "minLength": 3, "maxLength": 120}
-    sections = {"type": "array", "items": record(heading=line), "minItems": count, "maxItems": count}
-    return record(title=line, sections=sections)
+def section_count(job: Job) -> int:
+    """Six at the default length. A longer article has both more sections and longer ones."""
+    return max(3, round(math.sqrt(job.article_bytes / 200)))
 
 
-def read_plan(job: Job, passages: list[Passage], reply: str) -> Plan:
-    found, language = json_object(reply), job.assignment.language
-    sections = found.get("sections")
-    if sections == [] and not job.assignment.web:
-        return Plan("", "", "", [])
-    if not isinstance(sections, list) or not all(isinstance(each, list | dict) and each for each in sections):
-        raise BadReply('"sections" must be a list of ["heading", "query", [numbers]]')
-    parts = {(part := _read_part(job, passages, each)).heading: part for each in sections}
-    name = job.assignment.front.get("title") or in_script(clean_title(found.get("title") or ""), language)
-    if not name or "" in parts or len(parts) < (1 if job.small else MIN_SECTIONS):
-        raise BadReply(f"it needs a title and at least {MIN_SECTIONS} different sections")
-    own_words = [" ".join(parts)] + ([] if "title" in job.assignment.front else [name])
-    if not all(is_written_in(text, language) for text in own_words) or (
-        job.chinese and language_of("".join(parts)) == "en"
-    ):
+def plan_tokens(job: Job) -> int:
+    return 400 + 150 * section_count(job)
+
+
+def plan_prompt(
+    job: Job, today: str, passages: list[tuple[int, Passage]], *, opening: bool, may_search: bool = False
+) -> list[AnyMessage]:
+    count = section_count(job)
+    length = (50 + 25 * count) * (2 if job.chinese else 1)
+    variables = {"today": today, "passages": passages, "count": count, "plan_length": length}
+    return prompt(job, "plan", **variables, opening=opening, may_search=may_search)
+
+
+def read_plan(job: Job, reply: str) -> Plan:
+    """It has no sections if the model found nothing on the topic."""
+    if reply.strip(" .*`").upper() == "NOTHING":
+        return Plan("", [])
+    fields = {name.upper(): one_line(value) for name, value in _FIELD.findall(reply)}
+    parts = [_read_part(job, line) for line in _SECTION.findall(reply)]
+    outline = list({part.heading: part for part in parts if part.heading}.values())
+    if not outline:
+        raise BadReply("it needs a TITLE line, and a line for each section: 1. Heading | length | beats | passages")
+    form = next((form for form in FORMS if fields.get("FORM", "").lower().startswith(form)), "explainer")
+    example = fields.get("EXAMPLE", "") if form in ("how-to", "comparison") else ""
+    title = read_title(job, fields.get("TITLE", ""), [part.heading for part in outline])
+    return Plan(title, outline, form, fields.get("POINT", ""), example)
+
+
+def _read_part(job: Job, line: str) -> Part:
+    heading, *cells = (cell.strip() for cell in re.split("[|｜]", line.strip("| ")))
+    words = 0
+    numbers: list[int] = []
+    if cells and (length := re.fullmatch(r"\D{0,6}(\d[\d,]{0,5})\D{0,12}", cells[0])):
+        words = int(length[1].replace(",", ""))
+        cells = cells[1:]
+    if cells and not re.search(r"[^\W\d]", cells[-1]):
+        for first, last in re.findall(r"(\d{1,3})(?: ?[-–] ?(\d{1,3}))?", cells.pop()):
+            numbers += range(int(first), int(last or first) + 1)
+    return Part(in_script(clean_title(heading), job.assignment.language), words, " | ".join(cells), numbers)
+
+
+def read_title(job: Job, given: object, headings: list[str]) -> str:
+    language, fixed = job.assignment.language, job.assignment.front.get("title")
+    title = fixed or in_script(clean_title(given), language)
+    if not title:
+        raise BadReply("it needs a title")
+    own_words = [" ".join(headings)] if fixed else [" ".join(headings), title]
+    has_no_chinese = job.chinese and language_of("".join(headings)) == "en"
+    if has_no_chinese or not all(is_written_in(text, language) for text in own_words):
         raise BadReply(f"the title and headings must be in {NAMES[language]}")
-    form = found["form"] if found.get("form") in FORMS else "explainer"
-    return Plan(name, form, one_line(str(found.get("angle") or "")), list(parts.values())[:MAX_SECTIONS])
-
-
-def _read_part(job: Job, passages: list[Passage], given: list[Any] | dict[str, Any]) -> Part:
-    first, *rest = given.values() if isinstance(given, dict) else given
-    heading = in_script(clean_title(first), job.assignment.language)
-    query = next((one_line(each) for each in rest if isinstance(each, str)), "")
-    numbers = [str(number) for each in rest if isinstance(each, list) for number in each]
-    picks = [passage for number, passage in enumerate(passages, 1) if str(number) in numbers]
-    return Part(heading, query or job.assignment.topic, "long" in rest[1:], picks)
+    return str(title)
 
 
 def clean_title(given: object) -> str:

@@ -1,16 +1,19 @@
 """What every prompt is told, and the short numbers by which a model cites passages."""
 
-from langchain_core.messages import BaseMessage
+from collections.abc import Callable, Iterable, Sequence
 
-from editor_agent.article import Passage
+from langchain_core.messages import AnyMessage
+
+from editor_agent.article import Passage, Sentence
 from editor_agent.graph.state import Job
 from editor_agent.language import NAMES
 
 
-def prompt(job: Job, name: str, **variables: object) -> list[BaseMessage]:
+def prompt(job: Job, name: str, **variables: object) -> list[AnyMessage]:
     return job.model.prompt(
         name,
         assignment=job.assignment,
+        words=job.words,
         language=NAMES[job.assignment.language],
         chinese=job.chinese,
         unit="characters" if job.chinese else "words",
@@ -19,6 +22,18 @@ def prompt(job: Job, name: str, **variables: object) -> list[BaseMessage]:
     )
 
 
-def numbered(passages: list[Passage]) -> dict[str, list[str]]:
-    """The passage behind each number in a prompt that lists them in this order."""
-    return {str(number): [passage.id] for number, passage in enumerate(passages, 1)}
+def numbered(dossier: Sequence[Passage], shown: Iterable[Passage]) -> list[tuple[int, Passage]]:
+    """Some of a dossier's passages, in its order and with their numbers in it."""
+    ids = {passage.id for passage in shown}
+    return [(number, passage) for number, passage in enumerate(dossier, 1) if passage.id in ids]
+
+
+def ids_by_mark(passages: Iterable[tuple[int, Passage]]) -> dict[str, list[str]]:
+    """For reading the citation marks of a reply."""
+    return {str(number): [passage.id] for number, passage in passages}
+
+
+def marks_in(dossier: Sequence[Passage]) -> Callable[[Sentence], str]:
+    """For showing a draft to a model, with the citation marks that it was written with."""
+    numbers = {passage.id: number for number, passage in enumerate(dossier, 1)}
+    return lambda sentence: "".join(f"[{numbers[cite]}]" for cite in sentence.cites)

@@ -1,58 +1,106 @@
-"""The tool-calling loop: the outline's queries go out first, then the model fills the gaps."""
+"""The tool-calling loop: what the tools found joins the dossier, and the model asks for more or gives the plan.
+
+One conversation grows from the first pages to the plan, and on to each writer, so that a provider's cache holds the
+dossier. Nothing in it is ever rewritten.
+"""
 
 from typing import Any, Literal
 
-from langchain_core.messages import AIMessage, AnyMessage, ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
-from editor_agent.errors import ArticleError, Outage
-from editor_agent.graph.prompting import prompt
-from editor_agent.graph.state import ContentState, Job
-from editor_agent.graph.tools import offered, schemas
-from editor_agent.language import tokens
+from editor_agent.article import Passage
+from editor_agent.errors import ArticleError, BadReply, Outage
+from editor_agent.graph.outline import plan_prompt, plan_tokens, read_plan
+from editor_agent.graph.prompting import numbered, prompt
+from editor_agent.graph.screening import screened
+from editor_agent.graph.state import SMALL_WINDOW, ContentState, Job
+from editor_agent.graph.tools import offered, pending_calls, schemas, with_refusals
+from editor_agent.models.replies import prose
+from editor_agent.sources.dossier import choose
+from editor_agent.sources.passages import size
 
-MODEL_ROUNDS = 3
-CALLS_A_ROUND = 6
+ROUNDS = 3  # of tool calls
+LATER_SHARE = 0.2  # of the dossier's room, by which each round after the first may overfill it
 _REPLY_TOKENS = 500
 
 
-def researcher(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
-    job, messages, outline = runtime.context, state["messages"], state["plan"].outline
-    if not messages:
-        job.report("stage", "research")
-        name = "search" if job.assignment.web else "search_sources"
-        calls = [
-            ToolCall(name=name, args={"query": part.query, "section": number}, id=f"outline_{number}")
-            for number, part in enumerate(outline[:1] if job.small else outline, 1)  # its sections share one query
-        ]
-        return {"messages": [AIMessage(content="", tool_calls=calls)]}
-
-    # The first round was not the model's own turn, and some providers refuse a turn that they did not write.
-    results, turns = [message.text for message in messages[1 : len(outline) + 1]], messages[len(outline) + 1 :]
-    done = {"messages": [AIMessage(content="DONE")]}
-    if job.small or sum(isinstance(turn, AIMessage) for turn in turns) >= MODEL_ROUNDS:
-        return done
-    history = [*prompt(job, "research", today=state["today"], plan=state["plan"], results=results), *turns]
-    if sum(tokens(message.text) for message in history) + 2 * _REPLY_TOKENS > job.model.settings.window:
-        return done
-    try:
-        reply = job.model.turn("research", history, schemas(offered(job)), _REPLY_TOKENS)
-    except Outage:
-        raise
-    except ArticleError:  # it refused something that a search found, or cannot call tools; the first round stands
-        return done
-    return {"messages": with_refusals(reply)}
+def first_calls(state: ContentState) -> list[Send] | Literal["research"]:
+    return pending_calls(state["messages"]) or "research"
 
 
-def with_refusals(reply: AIMessage) -> list[AnyMessage]:
-    """The model's turn, and answers to those of its calls that will not be run. Every call must get one."""
-    unrun = [*reply.invalid_tool_calls, *reply.tool_calls[CALLS_A_ROUND:]] if reply.tool_calls else []
-    note = f"Not run: at most {CALLS_A_ROUND} calls at once, with valid JSON arguments."
-    return [reply, *(ToolMessage(note, tool_call_id=call["id"] or "", status="error") for call in unrun)]
-
-
-def next_calls(state: ContentState) -> list[Send] | Literal["supervisor"]:
+def after_research(state: ContentState) -> list[Send] | Literal["plan"]:
     """Each call is a step of its own, so that a crash repeats none that had finished."""
-    turn = next(message for message in reversed(state["messages"]) if isinstance(message, AIMessage))
-    return [Send("tools", [call]) for call in turn.tool_calls[:CALLS_A_ROUND]] or "supervisor"
+    return pending_calls(state["messages"]) or "plan"
+
+
+def research(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
+    job, dossier, messages = runtime.context, state["dossier"], state["messages"]
+    rounds = sum(isinstance(message, AIMessage) for message in messages)
+    new = _new_passages(job, state, rounds)
+    in_conversation = bool(messages) and job.holds_dossier
+    private = job.assignment.web and bool(job.assignment.sources)
+    may_search = rounds < ROUNDS
+
+    def ask_for_plan(passages: list[Passage]) -> list[AnyMessage]:
+        shown = numbered(dossier + passages, passages)
+        question = plan_prompt(job, state["today"], shown, opening=False, may_search=may_search)
+        return question + _plan_or_calls(job, messages + question, may_search)
+
+    def ask_for_calls(passages: list[Passage]) -> list[AnyMessage]:
+        question = prompt(job, "follow-up", passages=numbered(dossier + passages, passages))
+        return question + take_turn(job, "research", messages + question)
+
+    turn: list[AnyMessage] = []
+    if in_conversation and not private:
+        new, turn = screened(job, new, ask_for_plan)
+    elif in_conversation and may_search and _used_tools(messages):
+        try:
+            new, turn = screened(job, new, ask_for_calls)
+        except Outage:
+            raise
+        except ArticleError as error:
+            job.report("notice", f"the research ended early: {error}")
+    return {"dossier": dossier + new, "messages": turn, "planned": in_conversation and not private}
+
+
+def _used_tools(messages: list[AnyMessage]) -> bool:
+    return not isinstance(messages[-1], AIMessage)
+
+
+def _new_passages(job: Job, state: ContentState, rounds: int) -> list[Passage]:
+    dossier, lookups = state["dossier"], state["first_lookups"] + state["lookups"]
+    queries = [job.assignment.topic, *(lookup.query for lookup in state["lookups"])]
+    if job.assignment.web:
+        found = job.library.web_passages([hit for lookup in lookups for hit in lookup.hits])
+    else:
+        found = job.library.own_passages(queries)
+    share = 1 + LATER_SHARE * max(0, rounds - 1)
+    if job.assignment.web and job.assignment.sources:
+        share *= 0.7  # the user's documents are yet to come
+    room = int(share * job.dossier_room)
+    if job.holds_dossier:
+        room = job.room(room, SMALL_WINDOW // 2)
+    room -= sum(size(passage.text) for passage in dossier)
+    # What the user's own tools answered was asked for, so it always goes in.
+    answers = [passage for passage in dict.fromkeys(state["answers"]) if passage not in dossier]
+    # The topic has had its share, so the gaps come first.
+    return choose(found, queries[1:] or queries, room, dossier) + answers
+
+
+def take_turn(job: Job, stage: str, messages: list[AnyMessage]) -> list[AnyMessage]:
+    return with_refusals(job.model.turn(stage, messages, schemas(offered(job)), _REPLY_TOKENS))
+
+
+def _plan_or_calls(job: Job, messages: list[AnyMessage], may_search: bool) -> list[AnyMessage]:
+    def read(reply: AIMessage) -> AIMessage:
+        if not reply.tool_calls:
+            read_plan(job, prose(reply))
+            reply = reply.model_copy(update={"invalid_tool_calls": []})  # beside a plan, they need no answer
+        elif not may_search:
+            raise BadReply("the research is over, and it must be the plan")
+        return reply
+
+    tools = schemas(offered(job))
+    return with_refusals(job.model.turn("plan", messages, tools, plan_tokens(job), read=read, may_call=may_search))

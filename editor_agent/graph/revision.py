@@ -4,19 +4,20 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
-from editor_agent.article import Article, Passage, Section, Sentence
+from editor_agent.article import Article, Passage, Section
 from editor_agent.checks.sentences import Evidence
 from editor_agent.checks.tidying import without_orphans
 from editor_agent.errors import ArticleError
-from editor_agent.graph.prompting import prompt
-from editor_agent.graph.review import settle
-from editor_agent.graph.section import heading, read_section
+from editor_agent.graph.frame import heading
+from editor_agent.graph.prompting import ids_by_mark, marks_in, numbered, prompt
+from editor_agent.graph.settling import settle
 from editor_agent.graph.state import Job
+from editor_agent.graph.write import read_section
 from editor_agent.language import in_script, length
 from editor_agent.render.markdown import render_units
 from editor_agent.sources.passages import Ranking
 
-NEW_EVIDENCE = 5_000  # bytes of what the conversation found
+NEW_EVIDENCE = 5_000  # bytes of what the conversation found, and as many of the dossier
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,16 @@ def revised(job: Job, article: Article, request: Request) -> Section:
     if not 1 <= request.number <= len(article.sections):
         raise ArticleError(f"the sections are numbered from 1 to {len(article.sections)}")
     old = article.sections[request.number - 1]
-    ids = {passage.id for passage in old.passages}
-    unseen = list({passage.id: passage for passage in request.found if passage.id not in ids}.values())
-    new = Ranking(unseen).best(request.instruction, job.room(NEW_EVIDENCE, 2_000))
-    evidence = Evidence(old.passages + new, article.calculations | request.calculations)
-    numbers = {passage.id: number for number, passage in enumerate(evidence.passages, 1)}
-
-    def marks(unit: Sentence) -> str:
-        return "".join(f"[{numbers[cite]}]" for cite in unit.cites)
-
-    draft = render_units(old.sentences, marks)
+    known = article.passages
+    unseen = list({passage.id: passage for passage in request.found if passage.id not in known}.values())
+    room = job.room(2 * NEW_EVIDENCE, 2_000) // 2
+    new = Ranking(unseen).best(request.instruction, room)
+    calculations = article.calculations | request.calculations
+    evidence = Evidence([*known.values(), *new], calculations, today=str(date.today()))
+    cited = evidence.cited([cite for unit in old.sentences for cite in unit.cites])
+    on_file = Ranking([passage for passage in known.values() if passage not in cited]).best(request.instruction, room)
+    shown = numbered(evidence.passages, cited + on_file + new)
+    draft = render_units(old.sentences, marks_in(evidence.passages))
     messages = prompt(
         job,
         "revise",
@@ -51,14 +52,15 @@ def revised(job: Job, article: Article, request: Request) -> Section:
         number=request.number,
         instruction=request.instruction,
         draft=draft,
-        passages=evidence.passages,
-        worked_out=evidence.calculations,
+        passages=shown,
+        calculations=evidence.calculations,
     )
-    read = partial(read_section, job.assignment.language, evidence.passages)
+    read = partial(read_section, job.assignment.language, ids_by_mark(shown))
     units, changes = settle(job, job.model.ask("revise", messages, read, 1_200 + 4 * length(draft)), evidence)
     units = without_orphans(units)
-    cited = {cite for unit in units for cite in unit.cites}
-    if not cited:
+    cites = list(dict.fromkeys(cite for unit in units for cite in unit.cites))
+    if not cites:
         raise ArticleError("no sentence of the revision was supported by its source, so the section is as it was")
     name = heading(in_script(request.heading, job.assignment.language))
-    return Section(name if name.text else old.heading, units, old.passages + [p for p in new if p.id in cited], changes)
+    passages = list(dict.fromkeys(old.passages + evidence.cited(cites)))
+    return Section(name if name.text else old.heading, units, passages, changes)

@@ -12,8 +12,12 @@ from editor_agent.article import Article, Change, Passage, Section, Sentence, So
 from editor_agent.assignment import Assignment
 from editor_agent.models.chat import Model
 from editor_agent.progress import Reporter
+from editor_agent.sources.dossier import dossier_bytes
 from editor_agent.sources.library import Library
+from editor_agent.sources.passages import size
 from editor_agent.sources.search import Hit
+
+SMALL_WINDOW = 16_000  # tokens; under this, no call can hold a dossier worth the name
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Job:
 
     @property
     def small(self) -> bool:
-        """The embedded model is asked for less: one round of research, shorter prompts, and no verdicts."""
+        """The embedded model is asked for less: no tools, shorter prompts, no verdicts and no line edit."""
         return self.model.settings.embedded
 
     @property
@@ -40,11 +44,26 @@ class Job:
     def words(self) -> int:
         return self.assignment.length(self.small)
 
-    def room(self, wanted: int, reply_tokens: int) -> int:
+    @property
+    def article_bytes(self) -> float:
+        return self.assignment.text_bytes(self.small)
+
+    @property
+    def holds_dossier(self) -> bool:
+        """Whether the model can be shown the whole dossier in one call."""
+        return not self.small and self.model.window >= SMALL_WINDOW
+
+    @property
+    def dossier_room(self) -> int:
+        wanted = dossier_bytes(self.article_bytes)
+        return self.room(wanted, SMALL_WINDOW // 2) if self.holds_dossier else wanted
+
+    def room(self, wanted: int, other_tokens: int) -> int:
         """Bytes of material for a prompt, as far as the model's window allows. A Han character is three bytes and
         up to a token; the rest is for the instructions."""
-        free = self.model.settings.window - reply_tokens - (400 if self.small else 1200)
-        return min(wanted, max(600, 3 * free - len((self.assignment.style + self.assignment.brief).encode())))
+        free = self.model.window - other_tokens - (400 if self.small else 1200)
+        standing = size(self.assignment.style + self.assignment.brief + "".join(self.house_style))
+        return min(wanted, max(600, 3 * free - standing))
 
 
 @dataclass(frozen=True)
@@ -52,17 +71,18 @@ class Part:
     """A section as it is planned."""
 
     heading: str
-    query: str
-    long: bool = False  # it holds a whole procedure, which one writer must keep together
-    picks: list[Passage] = field(default_factory=list)  # what the planner saw and wants in it
+    words: int
+    beats: str = ""
+    passages: list[int] = field(default_factory=list)  # the numbers of its main ones
 
 
 @dataclass(frozen=True)
 class Plan:
     title: str
-    form: str
-    angle: str
     outline: list[Part]
+    form: str = "explainer"
+    point: str = ""
+    example: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,27 +90,26 @@ class Lookup:
     """A search that was made, and what it gave."""
 
     query: str
-    section: int  # counted from 1; 0 for the article as a whole
     hits: list[Hit]
 
 
-class Planned(TypedDict):
-    today: str
-    plan: Plan
-    first_lookups: list[Lookup]
+@dataclass(frozen=True)
+class Checked:
+    """Sentences with their verdicts, and what the judge would put in the place of those that failed."""
+
+    sentences: list[Sentence]
+    mends: dict[int, list[Sentence]] = field(default_factory=dict)
 
 
-class Written(TypedDict):
-    sections: Annotated[dict[int, Section], operator.or_]  # by place in the outline
+@dataclass(frozen=True)
+class Frame:
+    """What stands around the body, and is checked against it."""
 
-
-class Content(Written):
-    calculations: Annotated[dict[str, str], operator.or_]
-
-
-class State(Planned, Content):
-    article: Article
-    cover: bytes
+    title: Sentence
+    lead: list[Sentence]
+    headings: list[Sentence]
+    tags: list[str]
+    changes: list[Change] = field(default_factory=list)
 
 
 class Research(TypedDict):
@@ -102,29 +121,64 @@ class Research(TypedDict):
     calculations: Annotated[dict[str, str], operator.or_]
 
 
-class ContentState(Planned, Written, Research):
-    pass
-
-
-class Order(TypedDict):
-    """All that one section's writer is given."""
+class Opened(TypedDict):
+    """What the title node leaves."""
 
     today: str
-    plan: Plan  # with only the sections that are being written
+    dossier: list[Passage]  # a passage's number is its place here, from 1
+    messages: Annotated[list[AnyMessage], operator.add]  # none, if the model takes no part in the research
+    first_lookups: list[Lookup]
+
+
+class Content(TypedDict):
+    """What the content node leaves. Sections go by their place in the outline."""
+
+    dossier: list[Passage]
+    plan: Plan
+    calculations: Annotated[dict[str, str], operator.or_]
+    sections: dict[int, Section]
+    left_out: Annotated[dict[int, str], operator.or_]  # why the provider refused a section
+    frame: Frame
+    frame_in_doubt: Annotated[bool, operator.or_]  # it was checked against a sentence that has failed since
+
+
+class State(Opened, Content):
+    article: Article
+    cover: bytes
+
+
+class ContentState(Opened, Content, Research):
+    planned: bool  # the conversation has ended in the plan
+    drafts: Annotated[dict[int, list[Sentence]], operator.or_]
+    reviews: dict[int, Checked]
+    edits: dict[int, dict[int, list[Sentence]]]  # what the line editor puts in a sentence's place; nothing for a cut
+
+
+class SectionOrder(TypedDict):
+    """All that one section's writer is given."""
+
     place: int
     words: int
-    passages: list[Passage]
-    told: list[int]  # the numbers of its passages that an earlier section has too
-    worked_out: dict[str, str]  # the research's calculations
-
-
-class SectionState(Order, Written):
-    heading: str
-    units: list[Sentence]
-    changes: list[Change]
+    messages: list[AnyMessage]
+    after_tools: bool  # its conversation was offered tools, and the cache holds it only with them
+    passage_ids: dict[str, list[str]]  # by the numbers that it may cite
 
 
 # Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
-CHECKPOINT_VERSION = 2
+CHECKPOINT_VERSION = 3
 # The checkpointer rebuilds these types and no others.
-STORED_TYPES = [Article, Assignment, Change, Hit, Lookup, Part, Passage, Plan, Section, Sentence, Source]
+STORED_TYPES = [
+    Article,
+    Assignment,
+    Change,
+    Checked,
+    Frame,
+    Hit,
+    Lookup,
+    Part,
+    Passage,
+    Plan,
+    Section,
+    Sentence,
+    Source,
+]

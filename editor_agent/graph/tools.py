@@ -13,12 +13,12 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 import simpleeval
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langchain_core.tools import BaseTool, tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.prebuilt.tool_node import ToolCallRequest
-from langgraph.types import Command
+from langgraph.types import Command, Send
 
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import is_url
@@ -31,7 +31,8 @@ from editor_agent.sources.search import Hit, SearchKind
 Runtime = ToolRuntime[Any, Any]  # its context is the Job, which pydantic must not try to validate
 Result = ToolMessage | Command[Any]
 
-_SHOWN_HITS = 2
+CALLS_A_ROUND = 8
+_SHOWN_HITS = 4
 _SHOWN_BYTES = 1_500
 _ANSWER_CHARACTERS = 3_000
 _EXPRESSION_CHARACTERS = 300
@@ -50,22 +51,19 @@ def _shown(passages: list[Passage]) -> str:
 def search(
     query: str,
     runtime: Runtime,
-    section: int = 0,
     kind: SearchKind = "web",
     recent: Literal["", "day", "week", "month", "year"] = "",
 ) -> Command[Any]:
-    """Search the web with a few keywords. `section` is the number of the section that it is for."""
+    """Search the web with a few keywords. The pages marked (read) are read for you."""
     hits = runtime.context.library.find(query, kind, recent).result()
-    shown = sorted(hits, key=lambda hit: not hit.read)[:_SHOWN_HITS]
+    shown = hits[:_SHOWN_HITS]
     kept = [hit for hit in hits if hit.read or hit in shown]  # the state is checkpointed at every step
-    lines = [
-        f"- {'(read) ' if h.read else h.source.url + ' '}{h.source.date} {h.snippet or h.source.title}" for h in shown
-    ]
-    return _answer(runtime, "\n".join(lines) or "Nothing found.", lookups=[Lookup(query, section, kept)])
+    lines = [f"- {'(read)' if hit.read else hit.source.url} {hit.source.title}: {hit.snippet}" for hit in shown]
+    return _answer(runtime, "\n".join(lines) or "Nothing found.", lookups=[Lookup(query, kept)])
 
 
 @tool
-def read_page(url: str, runtime: Runtime, looking_for: str = "", section: int = 0) -> Command[Any]:
+def read_page(url: str, runtime: Runtime, looking_for: str = "") -> Command[Any]:
     """Read a page or PDF whose address a search gave."""
     job, lookups = runtime.context, runtime.state.get("first_lookups", []) + runtime.state["lookups"]
     hits = {hit.source.url: hit for lookup in lookups for hit in lookup.hits}
@@ -75,14 +73,16 @@ def read_page(url: str, runtime: Runtime, looking_for: str = "", section: int = 
         raise ValueError("only an address that a search gave can be read")
     passages = job.library.read(hits[url].source).result()
     best = Ranking(passages).best(looking_for or job.assignment.topic, _SHOWN_BYTES)
-    return _answer(runtime, _shown(best), lookups=[Lookup(looking_for, section, [replace(hits[url], read=True)])])
+    return _answer(
+        runtime, _shown(best), lookups=[Lookup(looking_for or job.assignment.topic, [replace(hits[url], read=True)])]
+    )
 
 
 @tool
-def search_sources(query: str, runtime: Runtime, section: int = 0) -> Command[Any]:
-    """Search the editor's own documents with a few keywords. `section` is the number of the section that it is for."""
+def search_sources(query: str, runtime: Runtime) -> Command[Any]:
+    """Search the editor's own documents with a few keywords."""
     best = Ranking(runtime.context.library.own_passages([query])).best(query, _SHOWN_BYTES)
-    return _answer(runtime, _shown(best), lookups=[Lookup(query, section, [])])
+    return _answer(runtime, _shown(best), lookups=[Lookup(query, [])])
 
 
 @tool
@@ -140,6 +140,24 @@ def schemas(tools: list[BaseTool]) -> list[dict[str, Any]]:
 @cache
 def _built_in_schemas() -> dict[str, dict[str, Any]]:
     return {each.name: convert_to_openai_tool(each) for each in BUILT_IN}
+
+
+def with_refusals(reply: AIMessage) -> list[AnyMessage]:
+    """The model's turn, and answers to those of its calls that will not be run. Every call must get one."""
+    unrun = [*reply.invalid_tool_calls, *reply.tool_calls[CALLS_A_ROUND:]]
+    note = f"Not run: at most {CALLS_A_ROUND} calls at once, with valid JSON arguments."
+    return [reply, *(ToolMessage(note, tool_call_id=call["id"] or "", status="error") for call in unrun)]
+
+
+def pending_calls(messages: list[AnyMessage]) -> list[Send]:
+    """Those of the model's last turn that have no answer yet."""
+    answered = set()
+    for message in reversed(messages):
+        if isinstance(message, ToolMessage):
+            answered.add(message.tool_call_id)
+        elif isinstance(message, AIMessage):
+            return [Send("tools", [call]) for call in message.tool_calls if call["id"] not in answered]
+    return []
 
 
 def run_tool(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Result]) -> Result:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from langchain_core.messages import (
     AIMessage,
     AIMessageChunk,
+    AnyMessage,
     BaseMessage,
     HumanMessage,
     SystemMessage,
@@ -22,7 +23,7 @@ from editor_agent.calls import Call, Payer, within
 from editor_agent.language import Language
 from editor_agent.models import embedded
 from editor_agent.models.client import client, our_errors
-from editor_agent.models.prices import price
+from editor_agent.models.prices import known_window, price
 from editor_agent.models.quirks import quirks_of
 from editor_agent.models.replies import finished, prose
 from editor_agent.progress import Reporter
@@ -46,7 +47,12 @@ class Model:
     def name(self) -> str:
         return self.settings.model or embedded.default_model(self.language)
 
-    def prompt(self, name: str, **variables: object) -> list[BaseMessage]:
+    @property
+    def window(self) -> int:
+        """Tokens that the model takes, prompt and reply together."""
+        return self.settings.window or known_window(self.settings.provider, self.name)
+
+    def prompt(self, name: str, **variables: object) -> list[AnyMessage]:
         """The embedded model has shorter prompts of its own."""
         text = render(f"small/{name}" if self.settings.embedded else name, self.settings.prompts, **variables)
         instructions, divided, material = text.partition(_DIVIDER)
@@ -55,35 +61,42 @@ class Model:
     def ask(
         self,
         stage: str,
-        messages: list[BaseMessage],
+        messages: list[AnyMessage],
         read: Callable[[str], T],
         max_tokens: int,
         schema: dict[str, Any] | None = None,
+        unused_tools: Sequence[dict[str, Any]] = (),
     ) -> T:
-        """The reply as `read` understands it. `read` raises BadReply to have it asked for again."""
+        """The reply as `read` understands it. `read` raises BadReply to have it asked for again. A conversation that
+        was offered tools is found in the cache only with the same ones, which then may not be called."""
         formats = {
             "object": {"type": "json_object"},
             "schema": {"type": "json_schema", "json_schema": {"name": stage, "schema": schema}},
         }
         held = formats.get(quirks_of(self.settings.provider, self.name).json) if schema else None
-        body = {"response_format": held} if held else {}
-        return self._call(stage, messages, lambda message: read(prose(message)), max_tokens, body)
+        body: dict[str, Any] = {"response_format": held} if held else {}
+        if unused_tools:
+            body["tool_choice"] = "none"
+        return self._call(stage, messages, lambda message: read(prose(message)), max_tokens, body, unused_tools)
 
     def turn(
         self,
         stage: str,
-        messages: list[BaseMessage],
+        messages: list[AnyMessage],
         tools: Sequence[dict[str, Any]],
         max_tokens: int,
         on_text: Callable[[str], None] | None = None,
+        read: Callable[[AIMessage], AIMessage] = lambda message: message,
+        may_call: bool = True,
     ) -> AIMessage:
         """One turn of a tool-calling loop. With `on_text` the reply is streamed to it."""
-        return self._call(stage, messages, lambda message: message, max_tokens, {}, tools, on_text)
+        body = {} if may_call else {"tool_choice": "none"}
+        return self._call(stage, messages, read, max_tokens, body, tools, on_text)
 
     def _call(
         self,
         stage: str,
-        messages: list[BaseMessage],
+        messages: list[AnyMessage],
         read: Callable[[AIMessage], T],
         max_tokens: int,
         body: dict[str, Any],
@@ -104,8 +117,9 @@ class Model:
             message = self._send(messages + again, tools, options, on_text)
             return message.model_dump(mode="json"), self._usage(message, started)
 
-        def worst_cost() -> float:  # no token is shorter than a byte
-            return price(settings, datetime.now(UTC), len(request.encode()) + 500, cap) or 0
+        def worst_cost() -> float:
+            most = _most_tokens(messages, tools)
+            return price(settings, datetime.now(UTC), most, cap, written=most) or 0
 
         def accept(reply: Any) -> T:
             return read(finished(AIMessage(**reply)))
@@ -114,7 +128,7 @@ class Model:
 
     def _send(
         self,
-        messages: list[BaseMessage],
+        messages: list[AnyMessage],
         tools: Sequence[dict[str, Any]],
         options: dict[str, Any],
         on_text: Callable[[str], None] | None,
@@ -136,7 +150,7 @@ class Model:
         with _embedded_turn if settings.embedded else nullcontext():
             service = settings.services[settings.provider]
             if settings.embedded:
-                service = embedded.serve(self.name, settings.window, self.report)
+                service = embedded.serve(self.name, self.window, self.report)
             responses_api = quirks_of(settings.provider, self.name).responses_api
             chat = client(service, self.name, settings.model_timeout, responses_api)
             return within(settings.model_timeout, service.name, exchange)
@@ -146,9 +160,20 @@ class Model:
         if not counts:
             return Usage(1, cost=0.0 if price(self.settings, started, 1, 1) == 0 else None)
         tokens_in, tokens_out = counts["input_tokens"], counts["output_tokens"]
-        cached = counts.get("input_token_details", {}).get("cache_read") or 0
-        billed = (message.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter says
-        cost = (
-            billed if isinstance(billed, int | float) else price(self.settings, started, tokens_in, tokens_out, cached)
-        )
+        details = counts.get("input_token_details", {})
+        cached, written = details.get("cache_read") or 0, details.get("cache_creation") or 0
+        cost = (message.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter says
+        if not isinstance(cost, int | float):
+            cost = price(self.settings, started, tokens_in, tokens_out, cached, written)
         return Usage(1, tokens_in, cached, tokens_out, cost)
+
+
+def _most_tokens(messages: list[AnyMessage], tools: Sequence[dict[str, Any]]) -> int:
+    """The provider has counted a conversation up to its last reply. After that, no token is shorter than a byte."""
+    most = 500 + len(json.dumps(tools))
+    for message in messages:
+        if counted := getattr(message, "usage_metadata", None):
+            most = 500 + counted["total_tokens"]
+        else:
+            most += len(f"{message.content}{getattr(message, 'tool_calls', '')}".encode())
+    return most

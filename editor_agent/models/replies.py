@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, BaseMessage
 
 from editor_agent.errors import BadReply, Passing, Refused
 from editor_agent.language import printable
@@ -40,7 +40,7 @@ def finished(message: AIMessage) -> AIMessage:
     return message.model_copy(update={"content": text})
 
 
-def prose(message: AIMessage) -> str:
+def prose(message: BaseMessage) -> str:
     text = message.text.strip()
     if not text:
         raise BadReply("the reply was empty")

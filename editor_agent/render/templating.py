@@ -1,11 +1,13 @@
 """Prompts and templates, packaged or replaced file by file from the user's folder."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 import jinja2
 
 from editor_agent.errors import UsageError
+from editor_agent.files import read_text
 
 _PACKAGE = Path(__file__).parent.parent
 _IN_WHEEL = _PACKAGE / "_prompts"
@@ -24,7 +26,29 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
 
 
 def render(name: str, overrides: Path | None, /, **variables: object) -> str:
+    if overrides:
+        vet_overrides(overrides)
     try:
         return _environment(overrides).get_template(f"{name}.j2").render(variables).strip()
     except (jinja2.TemplateError, UnicodeDecodeError) as error:
         raise UsageError(f"the template {name}.j2 cannot be used: {error}") from error
+
+
+@cache
+def vet_overrides(overrides: Path) -> None:
+    """A copy of an older prompt may still render, and ask for a reply that can no longer be read."""
+    copies = {path.relative_to(overrides).as_posix(): read_text(path) for path in overrides.rglob("*.j2")}
+    for name, text in sorted(copies.items()):
+        original = next((folder / name for folder in _FOLDERS if (folder / name).is_file()), None)
+        if original is None and not any(name in other for other in copies.values()):
+            raise UsageError(f"{overrides / name} replaces no prompt or template of this version; remove or rename it")
+        if original and _version(text) != _version(original.read_text("utf-8")):
+            raise UsageError(
+                f"{overrides / name} was made for another version of that prompt; "
+                f"copy {original} again, and make your changes in the new copy"
+            )
+
+
+def _version(template: str) -> str:
+    marked = re.search(r"\{# version (\d+) #\}", template)
+    return marked[1] if marked else "1"

@@ -18,6 +18,7 @@ from editor_agent.runs.crashes import acquit
 from editor_agent.runs.limits import Limits
 from editor_agent.runs.writer import Writer
 from editor_agent.settings import Settings
+from editor_agent.sources.dossier import dossier_bytes
 
 OUTAGES_TO_STOP = 8  # articles in a row
 
@@ -136,6 +137,10 @@ class _Run:
 
 def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> None:
     """Refuse what these settings cannot do, before anything is spent."""
+    if settings.prompts:
+        from editor_agent.render.templating import vet_overrides
+
+        vet_overrides(settings.prompts)
     if settings.search_engine == "wikipedia" and any(each.web and each.recent for each in assignments):
         raise UsageError(
             "Wikipedia cannot be searched by date; --recent and --every need SERPER_API_KEY or DEEPSEEK_API_KEY"
@@ -148,7 +153,9 @@ def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> No
 
 def estimate(settings: Settings, assignment: Assignment) -> float:
     """What an article is expected to cost at most, with room for its last call's worst case."""
-    words = assignment.length(settings.embedded)
-    tokens = price(settings, datetime.now(UTC), 8_000 + 22 * words, 1_000 + 2 * words) or 0
-    searches = min(8, 4 + words // 300) * settings.search_price if assignment.web else 0
+    text = assignment.text_bytes(settings.embedded)
+    # The dossier is paid for once by the researcher and about once more by the judges; a token is about four bytes.
+    tokens_in = 12_000 + int(3 * dossier_bytes(text) / 4)
+    tokens = price(settings, datetime.now(UTC), tokens_in, 1_500 + int(text / 2)) or 0
+    searches = 5 * settings.search_price if assignment.web else 0
     return tokens + searches + settings.image_price

@@ -12,10 +12,10 @@ from editor_agent.checks.claims import Check
 from editor_agent.checks.sentences import Evidence
 from editor_agent.checks.status import NO_JUDGE, standing_reasons
 from editor_agent.errors import EditedMeanwhile
+from editor_agent.graph.frame import body_as_evidence, frame_of, frame_units, from_units, with_frame
 from editor_agent.graph.judge import judge
-from editor_agent.graph.review import verdicts
+from editor_agent.graph.settling import check
 from editor_agent.graph.state import Job
-from editor_agent.graph.summary import body_as_evidence, frame, framed
 from editor_agent.models.chat import Model
 from editor_agent.render.draft import escape
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
@@ -76,15 +76,19 @@ def _read(job: Job, source: Source) -> list[Passage]:
 
 
 def _checked(job: Job, article: Article, afresh: bool) -> Article:
-    def check(work: tuple[list[Sentence], Evidence]) -> list[Sentence]:
-        units = [replace(u, verdict="unchecked") if afresh or u.verdict == "unsupported" else u for u in work[0]]
-        return verdicts(job, units, replace(work[1], as_cited=True))
+    def verdicts(work: tuple[list[Sentence], Evidence]) -> list[Sentence]:
+        units, evidence = work
+        units = [
+            replace(u, verdict="unchecked", reason="") if afresh or u.verdict == "unsupported" else u for u in units
+        ]
+        return check(job, units, replace(evidence, as_cited=True)).sentences
 
-    work = [(section.sentences, Evidence(section.passages, article.calculations)) for section in article.sections]
-    body = body_as_evidence(job, article.sections)
-    *sections, top = all_at_once(check, [*work, (frame(article, body), body)])
+    evidence = Evidence(list(article.passages.values()), article.calculations)
+    frame, body = frame_of(article), body_as_evidence(job, [section.sentences for section in article.sections])
+    work = [(section.sentences, evidence) for section in article.sections]
+    *sections, top = all_at_once(verdicts, [*work, (frame_units(frame, body), body)])
     checked = [replace(section, sentences=units) for section, units in zip(article.sections, sections, strict=True)]
-    return framed(replace(article, sections=checked), top)
+    return with_frame(replace(article, sections=checked), from_units(job, frame, top, body))
 
 
 def judge_claims(settings: Settings, claims: list[tuple[str, list[str]]]) -> list[Check]:
@@ -98,6 +102,7 @@ def judge_claims(settings: Settings, claims: list[tuple[str, list[str]]]) -> lis
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         shelf = Shelf(Path(folder))
         ledger = Writer(settings, shelf).ledger(assign("claims"), Limits(shelf.database))
-        judged = judge(Model(settings, "en", ledger, ledger.report), units, Evidence(passages))
+        evidence = Evidence(list({passage.id: passage for passage in passages}.values()), as_cited=True)
+        judged = judge(Model(settings, "en", ledger, ledger.report), units, evidence).sentences
     reasons = {"supported": "supported by its source", "no-claim": "it states no fact that needs a source"}
     return [Check(unit.verdict in reasons, reasons.get(unit.verdict, unit.reason)) for unit in judged]

@@ -92,7 +92,7 @@ def _answered(writer: Writer, article: Article, request: str) -> Exchange:
     conversation = _load(writer, article)
     start: Any = vars(conversation) | {
         "messages": [*conversation.messages, HumanMessage(request)],
-        "first_lookups": [Lookup("", 0, pages)],
+        "first_lookups": [Lookup("", pages)],
     }
     try:
         for state in build_chat().compile().stream(start, context=chat, stream_mode="values"):

@@ -30,6 +30,7 @@ from editor_agent.settings import Settings
 T = TypeVar("T")
 
 # An article's ceiling in one run, for each 1,500 words or fewer: several times what it needs.
+# Cached tokens do not count.
 MAX_CALLS = 150
 MAX_TOKENS = 300_000
 FIRST_BACKOFF = 0.5
@@ -115,7 +116,7 @@ class Ledger:
 
     def _check_ceiling(self) -> None:
         scale = max(1, self.words / 1500)
-        tokens = sum(usage.input_tokens + usage.output_tokens for usage in self._spent)
+        tokens = sum(usage.input_tokens - usage.cached_tokens + usage.output_tokens for usage in self._spent)
         if len(self._spent) >= MAX_CALLS * scale or tokens >= MAX_TOKENS * scale:
             raise ArticleError(f"it reached an article's ceiling, at {len(self._spent)} calls and {tokens:,} tokens")
 

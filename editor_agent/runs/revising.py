@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict, replace
+from datetime import date
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -9,9 +10,9 @@ from editor_agent.article import Article, Change, Sentence
 from editor_agent.assignment import digest
 from editor_agent.checks.status import reasons_for_review
 from editor_agent.errors import ArticleError, EditedMeanwhile
+from editor_agent.graph.frame import checked_frame, frame_of, with_frame
 from editor_agent.graph.revision import Request, revised
 from editor_agent.graph.state import Job
-from editor_agent.graph.summary import with_checked_frame
 from editor_agent.render.draft import plain
 from editor_agent.render.markdown import with_draft_flag
 from editor_agent.runs.checking import UNSUPPORTED, check_article
@@ -76,7 +77,8 @@ def _revised(job: Job, old: Article, text: str, request: Request) -> tuple[Artic
 def _reframed(job: Job, old: Article, new: Article, text: str) -> tuple[Article, str, list[Change]]:
     """Title, headings and lead, mended where the new body no longer supports them. What the check had not passed
     before is a person's own, and stays."""
-    checked = with_checked_frame(job, replace(new, changes=[]))
+    body = [section.sentences for section in new.sections]
+    checked = with_frame(replace(new, changes=[]), checked_frame(job, frame_of(new), body, str(date.today())))
     frame = [old.title, *old.lead, *(section.heading for section in old.sections)]
     changes = [change for change in checked.changes if change.before not in _unvouched(frame)]
     for change in changes:

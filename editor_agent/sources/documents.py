@@ -18,7 +18,8 @@ from editor_agent.sources.fetching import Unreadable
 from editor_agent.sources.passages import cut
 
 MAX_FILE_BYTES = 50_000_000
-CANDIDATES = 60  # for each query; the final ranking is made together with the web's passages
+CANDIDATES = 100  # for each query, before their neighbours; the dossier makes the final choice
+OPENING = 400
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, problem TEXT, first INTEGER, last INTEGER);
@@ -56,17 +57,20 @@ class Documents:
 
     def find(self, query: str) -> list[Passage]:
         wanted = " OR ".join(f'"{term}"' for term in dict.fromkeys(terms(query)))
-        return self._select("WHERE passages MATCH ? ORDER BY rank", wanted) if wanted else []
+        if not wanted:
+            return []
+        best = f"SELECT rowid AS hit FROM passages WHERE passages MATCH ? ORDER BY rank LIMIT {CANDIDATES}"
+        steps = "SELECT -1 AS step UNION SELECT 0 UNION SELECT 1"
+        return self._select(f"WHERE rowid IN (SELECT hit + step FROM ({best}), ({steps}))", wanted)
 
     def opening(self) -> list[Passage]:
-        """For a topic whose words are not in the documents, as when it is in another language."""
-        return self._select("")
+        """All of a few short documents, even for a topic whose words are not in them, as in another language."""
+        return self._select(f"LIMIT {OPENING}")
 
     def _select(self, condition: str, *parameters: str) -> list[Passage]:
         with closing(self._connect()) as index:
-            sql = f"SELECT rowid, title, date, text FROM passages {condition} LIMIT {CANDIDATES}"
-            rows = sorted(index.execute(sql, parameters))
-        return [Passage.of(Source(title, date=date), text) for _, title, date, text in rows]
+            rows = sorted(index.execute(f"SELECT rowid, title, date, text FROM passages {condition}", parameters))
+        return [Passage.of(Source(title, date=date), text, row) for row, title, date, text in rows]
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(self._index, timeout=600)

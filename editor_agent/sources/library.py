@@ -22,7 +22,8 @@ from editor_agent.sources.search import Hit, Search, SearchKind
 
 T = TypeVar("T")
 
-MAX_PAGE_CHARACTERS = 120_000
+MAX_PAGE_CHARACTERS = 200_000
+FIRST_PAGES, LATER_PAGES = 5, 2  # read of the topic's own search, and of each other
 
 
 class Library:
@@ -50,7 +51,8 @@ class Library:
     def _find(self, query: str, kind: SearchKind, recent: str) -> list[Hit]:
         found = self.search.find(query, kind, recent)
         hits = [hit for hit in found if is_recent(hit.source.date, recent) and hit.source.url not in self.passed_over]
-        pages = 2 + 3 * (query == self.assignment.topic) + (self.assignment.words or 0) // 2500
+        pages = FIRST_PAGES if query == self.assignment.topic else LATER_PAGES
+        pages += (self.assignment.words or 0) // 2500
         with self._lock:
             new = [hit for hit in hits if hit.source.url not in self._work]
             for hit in new[: 1 if self.search.engine == "wikipedia" else pages]:
@@ -70,13 +72,11 @@ class Library:
         date = max(source.date, page.date, key=len)
         return cut(Source(title or source.site, source.url, date), page.text[:MAX_PAGE_CHARACTERS])
 
-    def start_reading(self, hit: Hit) -> Hit:
-        self.read(hit.source)
-        return replace(hit, read=True)
-
-    def web_passages(self, hits: list[Hit], stragglers: float = 0.25, grace: float = 0.3) -> list[Passage]:
-        """A page that cannot be read, or not soon enough, still gives its snippet. The slowest share of the pages
-        gets only `grace` seconds more than the rest."""
+    def web_passages(
+        self, hits: list[Hit], stragglers: float = 0.25, grace: float = 1, snippets: bool = True
+    ) -> list[Passage]:
+        """The slowest share of the pages gets only `grace` seconds more than the rest. With `snippets`, a page that
+        cannot be read, or not soon enough, still gives its snippet."""
         pages = {hit.source.url: self.read(hit.source) for hit in hits if hit.read}
         pending = set(pages.values())
         while len(pending) > len(pages) * stragglers:
@@ -87,7 +87,7 @@ class Library:
             page = pages.get(hit.source.url)
             if page and page.done() and not isinstance(page.exception(), Unreadable | ArticleError):
                 passages += page.result()
-            elif hit.snippet and (page or not pages):
+            elif snippets and hit.snippet and (page or not pages):
                 passages.append(Passage.of(hit.source, hit.snippet))
         return [passage for passage in passages if is_recent(passage.source.date, self.assignment.recent)]
 

@@ -36,7 +36,7 @@ def cut(source: Source, text: str) -> list[Passage]:
         headed = (heading or piece.endswith((":", "："))) and filled < 2 * PASSAGE_BYTES
     if len(chunks) > 1 and size(chunks[-1]) < 120 and not chunks[-1].startswith("#"):
         chunks[-2:] = [chunks[-2] + chunks[-1]]
-    return [Passage.of(source, chunk.strip()) for chunk in chunks if chunk.strip()]
+    return [Passage.of(source, chunk.strip(), place) for place, chunk in enumerate(chunks, 1) if chunk.strip()]
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -67,17 +67,6 @@ def _even_parts(paragraph: str) -> Iterator[str]:
 
 def opening(text: str, room: int) -> str:
     return text if size(text) <= room else text.encode()[:room].decode(errors="ignore") + "…"
-
-
-def cross_section(passages: list[Passage], room: int, each: int) -> list[Passage]:
-    """Passages from every source and from all through it, as many as fit at `each` bytes apiece."""
-    by_source = [list(group) for _, group in groupby(passages, lambda passage: passage.source)]
-    turns = {p.id: turn for group in by_source for turn, p in enumerate(_spread(group))}
-    kept = set()
-    for passage in sorted(passages, key=lambda passage: turns[passage.id]):
-        if (room := room - min(each, size(passage.text))) >= 0:
-            kept.add(passage.id)
-    return [passage for passage in passages if passage.id in kept]
 
 
 def stretches(passages: list[Passage], topic: str, count: int, room: int) -> list[list[Passage]]:

@@ -94,7 +94,7 @@ def test_twenty_live_streams_at_once_lose_no_event(desk, sim):
     assert seen == [desk.events(slug) for slug in slugs] * 5
     for stream in seen:
         assert of(stream, "stage") == ["title", "research", "write", "summary", "image"]
-        assert len(of(stream, "tool_call")) == 7 and len(of(stream, "section")) == 6
+        assert len(of(stream, "tool_call")) == 5 and len(of(stream, "section")) == 6
         assert sorted(each["id"] for each in of(stream, "tool_result")) == [c["id"] for c in of(stream, "tool_call")]
         assert stream[-1] == {"type": "done", "done": {"status": "ready"}}
 

@@ -1,5 +1,6 @@
 """The desk in Chromium."""
 
+import re
 import shutil
 import threading
 
@@ -34,20 +35,20 @@ def test_from_a_new_topic_to_approval(desk, sim, shelf, page):
     gate, asked = threading.Event(), []
 
     def script(request):
-        if request.step == "summary":
+        if request.step == "judge" and "\n1. # " in request.prompt:  # the title
             gate.wait(120)
         if request.step == "write" and "Write section 1," in request.prompt:  # so that it is held for review
             return model.answer(request.body, 0) + "\n\n1. Spend 98,765 pounds.[1]"
-        return "DROP" if request.step == "repair" else None
+        return re.sub("=> .*", "=> DROP", model.answer(request.body, 0)) if request.step == "judge" else None
 
     sim.script = script
     page.on("request", lambda request: asked.append(request.url))
     page.goto(desk.link)
     say(page, "Harbour cranes")
     for _ in ("live", "reopened"):
-        expect(page.locator(".call.ended")).to_have_count(7)
+        expect(page.locator(".call.ended")).to_have_count(5)
         expect(page.locator("#sections .card")).to_have_count(6)
-        expect(page.locator(".stages .now")).to_have_text("Lead")
+        expect(page.locator(".stages .now")).to_have_text("Write and check")
         page.reload()
     page.locator(".call summary").last.click()
     expect(page.locator(".call[open]")).to_contain_text("query: Harbour cranes")

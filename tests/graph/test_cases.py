@@ -29,8 +29,16 @@ def usual(request):
     return model.answer(request.body, 0)
 
 
+def titled(request, title):
+    return re.sub("TITLE: .*", f"TITLE: {title}", usual(request))
+
+
 def is_section(request, number=1):
     return request.step == "write" and f"Write section {number}," in request.prompt
+
+
+def may_call_tools(request):
+    return "tools" in request.body and request.body.get("tool_choice") != "none"
 
 
 def is_retry(request):
@@ -51,9 +59,10 @@ def results(*hits):
         ("deepseek", "新能源汽车出口", 800, 800, "zh"),
         ("openai", "How heat pumps work", 300, 300, "en"),
         ("deepseek", "How heat pumps work", 3000, 3000, "en"),
+        ("deepseek", "How heat pumps work", 10_000, 10_000, "en"),
     ],
 )
-def test_an_article_has_three_to_six_sections_and_the_length_asked_for(
+def test_an_article_has_the_length_asked_for_in_as_many_sections_as_that_needs(
     sim, monkeypatch, record_property, provider, topic, words, wanted, language
 ):
     for name, value in sim.env(provider).items():
@@ -62,7 +71,8 @@ def test_an_article_has_three_to_six_sections_and_the_length_asked_for(
     prose = re.sub(r"(?m)^(\[\^\d+\]:|!\[).*|\[\^\d+\]", "", text.split("\n---\n", 1)[1])
     record_property("length", measured := model.length(prose))
     assert article.status == "ready" and language_of(prose) == language
-    assert 3 <= len(article.sections) <= 6 and measured == pytest.approx(wanted, rel=0.15)
+    assert len(article.sections) == {1200: 6, 2000: 6, 800: 4, 300: 3, 3000: 10, 10_000: 18}[wanted]
+    assert measured == pytest.approx(wanted, rel=0.15)
     assert set(re.findall(r"\[\^(\d+)\](?!:)", text)) == set(re.findall(r"(?m)^\[\^(\d+)\]: .*http", text)) != set()
 
 
@@ -103,16 +113,14 @@ def test_every_form_of_citation_works_and_an_unknown_one_is_no_citation(sim):
         if is_section(request):
             given = model.passages(request.prompt)
             one, two = ([model.retell(s, False) for s in model.sentences(given[number])] for number in "12")
-            return f"{one[0]}[1, 2] {two[0]}【2】 {one[1]}[0] {two[1]}[77]"
-        return "DROP" if request.step == "repair" else None
+            return f"{one[0]}[1, 2] {two[0]}【2】 {one[1]}[0] {two[1]}[777]"
 
     sim.script = script
     article, text = write()
-    section = article.sections[0]
-    one, two = (passage.id for passage in section.passages[:2])
-    # The last two count as uncited, and so are traced by their words to the passages that they came from.
-    assert [sentence.cites for sentence in section.sentences] == [[one, two], [two], [one], [two]]
-    assert not re.search(r"\[0\]|\[77\]|【", text)
+    one, two = (passage.id for passage in article.dossier[:2])
+    # The last two count as uncited, and so are traced to the passages that they came from.
+    assert [sentence.cites for sentence in article.sections[0].sentences] == [[one, two], [two], [one], [two]]
+    assert not re.search(r"\[0\]|\[777\]|【", text)
 
 
 def test_recent_limits_every_search_and_leaves_old_pages_out(sim):
@@ -179,18 +187,14 @@ def test_a_part_in_another_language_is_asked_for_again(sim, step, topic, stray):
 
 def test_a_title_in_another_language_is_asked_for_again(sim):
     stray = "Why the old harbour is still at the heart of the town"
-    sim.script = lambda r: (
-        json.dumps(json.loads(usual(r)) | {"title": stray}) if r.step == "plan" and not is_retry(r) else None
-    )
+    sim.script = lambda r: titled(r, stray) if r.step == "plan" and not is_retry(r) else None
     article, _ = write("港口的历史")
     assert article.title.text == "港口的历史的来龙去脉" and len(sim.requests("plan")) == 2
 
 
 def test_chinese_sentences_end_at_their_full_stops_and_not_at_a_decimal_point(sim):
     facts = ["港口的吞吐量增长了3.5倍。", "码头的水深达到12.8米。"]
-    sim.script = lambda r: (
-        "".join(f"{fact}[{len(model.passages(r.prompt))}]" for fact in facts) if is_section(r) else None
-    )
+    sim.script = lambda r: "".join(f"{fact}[1]" for fact in facts) if is_section(r) else None
     article, _ = write("港口的历史", brief="".join(facts))
     assert [sentence.text for sentence in article.sections[0].sentences] == facts
 
@@ -226,20 +230,20 @@ def test_a_researcher_that_only_writes_markup_does_not_cost_the_article(sim):
 
 def test_what_two_sections_both_say_is_said_once(sim):
     fact = "The harbour board meets in the old customs house every spring."
-    sim.script = lambda r: f"{usual(r)} {fact}[{len(model.passages(r.prompt))}]" if r.step == "write" else None
+    sim.script = lambda r: f"{usual(r)} {fact}[1]" if r.step == "write" else None
     article, _ = write(brief=fact)
     assert [sentence.text for sentence in article.body].count(fact) == 1 and article.status == "ready"
 
 
 @pytest.mark.parametrize("title", ["- Harbour life\n- Port life\n- Dock life", '"Harbour life"', "《Harbour life》"])
 def test_a_dressed_up_title_becomes_one_clean_title(sim, title):
-    sim.script = lambda r: json.dumps(json.loads(usual(r)) | {"title": title}) if r.step == "plan" else None
+    sim.script = lambda r: titled(r, title) if r.step == "plan" else None
     assert write()[0].title.text == "Harbour life"
 
 
 def test_a_model_that_calls_one_tool_for_ever_is_stopped_and_the_article_is_written(sim):
-    sim.script = lambda request: [("search", {"query": "once more"})] if request.step == "research" else None
-    assert write()[0].status == "ready" and len(sim.requests("research")) == 3
+    sim.script = lambda request: [("search", {"query": "once more"})] if may_call_tools(request) else None
+    assert write()[0].status == "ready" and len(sim.requests("research") + sim.requests("plan")) == 4
     assert [request.body["q"] for request in sim.requests("search")].count("once more") == 1
 
 
@@ -272,10 +276,12 @@ def test_a_refused_section_is_left_out_and_the_article_held(sim):
     assert len(sim.requests("write")) == 3
 
 
-@pytest.mark.parametrize("step", ["plan", "research"])
-def test_a_refused_search_result_does_not_cost_the_article(sim, step):
-    sim.script = lambda request: RISK if request.step == step and "Institute" in request.prompt else None
-    assert write()[0].status == "ready"
+@pytest.mark.parametrize("title", ["The harbour (B)", "The harbour funding costs (A)"])
+def test_a_page_that_moderation_refuses_is_left_out_of_the_dossier(sim, title):
+    sim.script = lambda request: RISK if f"From: {title}" in request.prompt else None
+    article, _ = write(words=1200)
+    assert article.status == "ready" and 400 in {request.status for request in sim.log}
+    assert title not in {passage.source.title for passage in article.dossier}
 
 
 def test_a_refused_topic_fails_with_the_cause_and_the_batch_goes_on(sim):

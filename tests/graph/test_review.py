@@ -1,7 +1,8 @@
-"""The sentence check inside the graph. The first section's draft is scripted; its one source is NOTES."""
+"""The sentence check inside the graph. The draft of the one section is scripted; its one source is NOTES."""
 
 import json
 import re
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ NOTES = """# Harbour notes
 The harbour handled 12,000 ships in 2025. Alder runs the harbour. The harbour crane lifts 80 tonnes.
 It was built in Leeds. The harbour employs 300 people. The harbour has a lighthouse. The harbour never freezes.
 """
+PLAN = "TITLE: The old harbour\nFORM: explainer\nPOINT: It works\n1. At the quay | 100 | all of it | 1"
 SOUND = (
     "The harbour employs 300 people.[1] The harbour has a lighthouse.[1] The harbour never freezes.[1] "
     "Alder runs the harbour.[1]"
@@ -25,44 +27,57 @@ SOUND = (
 def write(sim):
     Path("notes.md").write_text(NOTES)
 
-    def run(draft, **replies):
+    def run(draft, mend=None, **replies):
+        """`mend` is what the judge offers for whatever it fails."""
+
         def script(request):
-            reply = replies.get(request.step, draft if request.step == "write" else None)
-            if request.step == "write" and "Write section 1" not in request.prompt:
-                return "The harbour has a lighthouse.[1]" if "[1]" in request.prompt else None
+            reply = replies.get(request.step)
+            if request.step == "plan" and not reply:
+                return PLAN
+            if request.step == "write":
+                return draft
+            if request.step == "judge" and mend:
+                return re.sub("=> .*", f"=> {mend}", reply(request) if reply else model.answer(request.body, 0))
             return reply(request) if callable(reply) else reply
 
         sim.script = script
-        article = write_article("The harbour", sources="notes.md", words=300)
+        article = write_article("The harbour", sources="notes.md", words=100)
         return article, Path("output", article.slug, "index.md").read_text("utf-8")
 
     return run
 
 
-def test_a_wrong_figure_goes_back_alone_with_the_reason_and_is_checked_again(write, sim):
-    article, text = write(
-        f"The harbour handled 21,000 ships.[1] {SOUND}", repair="The harbour handled 12,000 ships.[1]"
-    )
-    [repair] = sim.requests("repair")
-    assert "does not give 21,000" in repair.prompt
-    assert "employs 300 people.[1]" not in repair.prompt
+def harm(article):
+    """These notes are too thin for any length."""
+    return [reason for reason in article.reasons if "under half the length" not in reason]
+
+
+def judged(sim):
+    return [text for request in sim.requests("judge") for _, text, _ in model.judged_lines(request.question)]
+
+
+def test_the_judge_is_told_of_a_wrong_figure_mends_it_in_the_same_reply_and_checks_the_mend(write, sim):
+    article, text = write(f"{SOUND} The harbour handled 21,000 ships.[1]", mend="The harbour handled 12,000 ships.[1]")
+    assert "FAULT: its source does not give 21,000" in sim.requests("judge")[0].prompt
     assert "12,000 ships.[^1]" in text and "21,000" not in text
-    assert any("1. The harbour handled 12,000 ships." in request.prompt for request in sim.requests("judge"))
-    assert (article.status, article.body[0].verdict, article.body[0].repaired) == ("ready", "supported", True)
+    assert "The harbour handled 12,000 ships.[1]" in judged(sim)
+    assert (harm(article), article.body[-1].verdict, article.body[-1].repaired) == ([], "supported", True)
 
 
 def test_what_fails_twice_is_removed(write, sim):
-    article, text = write(f"Willow runs the crane.[1] {SOUND}", repair="Wong runs the crane.[1]")
-    assert len(sim.requests("repair")) == 1
+    article, text = write(f"Willow runs the crane.[1] {SOUND}", mend="Wong runs the crane.[1]")
     assert "Willow" not in text and "Wong" not in text
     assert [(change.before, change.after) for change in article.sections[0].changes] == [("Willow runs the crane.", "")]
 
 
-def test_a_sentence_that_leaned_on_a_removed_one_is_made_to_stand_alone(write):
-    def repair(request):
-        return "The harbour crane was built in Leeds.[1]" if "stand alone" in request.prompt else "DROP"
+def test_the_sentence_after_a_removed_one_is_judged_again_in_its_new_place(write):
+    def judge(request):
+        if "NOTE: the sentence before it has changed" in request.prompt:
+            assert "- Alder runs the harbour.\n1. It was built in Leeds.[1]" in request.prompt
+            return "1 U it is now the harbour => The harbour crane was built in Leeds.[1]"
+        return re.sub("=> .*", "=> DROP", model.answer(request.body, 0))
 
-    _, text = write(f"{SOUND} The crane lifts 99 tonnes.[1] It was built in Leeds.[1]", repair=repair)
+    _, text = write(f"{SOUND} The crane lifts 99 tonnes.[1] It was built in Leeds.[1]", judge=judge)
     assert "The harbour crane was built in Leeds." in text
     assert "It was built" not in text
 
@@ -71,17 +86,56 @@ def test_the_judge_cannot_pass_a_fact_that_has_no_source(write):
     def lenient(request):
         return re.sub(r" [UN].*", " S", model.answer(request.body, 0))
 
-    _, text = write(f"{SOUND}\n\nSmugglers adore foggy nights.", judge=lenient, repair="DROP")
+    _, text = write(f"{SOUND}\n\nSmugglers adore foggy nights.", judge=lenient)
     assert "Smugglers" not in text
 
 
-def test_an_uncited_fact_is_judged_again_on_its_neighbours_sources(write, sim):
-    def lenient_at_first(request):
-        return re.sub(r" N", " S", model.answer(request.body, 0))
+def test_a_fact_that_only_lacks_its_citation_is_judged_again_on_the_closest_passage(write, sim):
+    article, _ = write(f"{SOUND} The crane was built.", judge=lambda r: model.answer(r.body, 0).replace(" N", " S"))
+    assert "The crane was built.[1]" in judged(sim)
+    assert (article.body[-1].text, len(article.body[-1].cites)) == ("The crane was built.", 1)
 
-    _, text = write(f"{SOUND} Smugglers adore fog. The harbour crane lifts 80 tonnes.[1]", judge=lenient_at_first)
-    assert any("1. Smugglers adore fog. [1]" in request.prompt for request in sim.requests("judge"))
-    assert "Smugglers" not in text
+
+def test_the_judge_knows_the_date_and_sees_the_passages_on_either_side(sim):
+    sim.script = lambda r: (
+        model.retell(model.sentences(model.passages(r.prompt)["3"])[0], False) + "[3]" if r.step == "write" else None
+    )
+    write_article("Harbours", words=300)
+    request = sim.requests("judge")[0]
+    assert list(model.passages(request.prompt)) == ["2", "3", "4"] and f"Today: {date.today()}" in request.prompt
+
+
+def test_the_line_edit_removes_a_preamble_and_a_sign_off_and_its_rewrites_are_checked(write, sim):
+    draft = f"Sure, here is the section.\n\n{SOUND}\n\nThe passages say no more."
+    edit = "CUT 1 6\n2: The harbour employs 900 people.[1]\n4: The harbour, it never freezes.\n77: Stray."
+    article, _ = write(draft, mend="DROP", edit=edit)
+    assert (
+        "<1> Sure, here is the section.\n\n<2> The harbour employs 300 people.[1] <3>" in sim.requests("edit")[0].prompt
+    )
+    assert [(unit.text, unit.verdict, len(unit.cites)) for unit in article.body] == [
+        ("The harbour has a lighthouse.", "supported", 1),
+        ("The harbour, it never freezes.", "supported", 1),
+        ("Alder runs the harbour.", "supported", 1),
+    ]
+    assert "The harbour, it never freezes.[1]" in judged(sim)
+    assert [change.before for change in article.sections[0].changes] == ["The harbour employs 900 people."]
+
+
+def test_a_line_edit_cannot_bring_back_what_the_judge_failed_or_cut_a_step(write):
+    draft = f"Willow runs the crane.[1] {SOUND}\n\n1. The harbour crane lifts 80 tonnes.[1]"
+    _, text = write(draft, mend="DROP", edit="CUT 6\n1: Willow still runs the crane.[1]")
+    assert "Willow" not in text and "1. The harbour crane lifts 80 tonnes." in text
+
+
+def test_the_lead_is_checked_again_when_a_sentence_that_it_rests_on_fails_late(write):
+    def judge(request):
+        if "NOTE:" in request.prompt and "Leeds.[1]" in request.prompt:
+            return "1 U it points to nothing => DROP"
+        return model.answer(request.body, 0)
+
+    summary = json.dumps({"lead": "The harbour employs 300 people. It was built in Leeds.", "tags": []})
+    draft = f"{SOUND} The crane lifts 99 tonnes.[1] It was built in Leeds.[1]"
+    assert "Leeds" not in write(draft, mend="DROP", judge=judge, summary=summary)[1]
 
 
 @pytest.mark.parametrize("verdicts", ["All fine.", "1 S", "1 S\n1 U no\n2 S\n3 S\n4 S"])
@@ -89,7 +143,7 @@ def test_an_unreadable_verdict_is_asked_for_again_then_the_article_fails_and_can
     with pytest.raises(ArticleError, match="review"):
         write(SOUND, judge=verdicts)
     assert not list(Path("output").glob("*/index.md"))
-    assert sum("employs 300 people. [1]" in request.prompt for request in sim.requests("judge")) == 3
+    assert sum("employs 300 people.[1]" in request.prompt for request in sim.requests("judge")) == 3
     sim.log.clear()
     article, _ = write(SOUND)
     assert len(article.sections[0].sentences) == 4
@@ -106,21 +160,17 @@ def test_an_unreadable_verdict_is_asked_for_again_then_the_article_fails_and_can
     ],
 )
 def test_an_article_that_may_have_been_harmed_is_held(write, extra, reason):
-    article, text = write(f"{SOUND}\n\n{extra}", repair="DROP")
+    article, text = write(f"{SOUND}\n\n{extra}", mend="DROP")
     assert any(reason in each for each in article.reasons)
     assert "draft: true" in text
 
 
 def test_title_headings_lead_and_tags_are_checked_against_the_body_that_survives(write):
-    def plan(request):
-        reply = json.loads(model.answer(request.body, 0))
-        reply["title"], reply["sections"][0][0] = "A crane that lifts 80 tonnes", "The harbour's 12,000 ships"
-        return json.dumps(reply)
-
+    plan = "TITLE: A crane that lifts 80 tonnes\n1. The harbour's 12,000 ships | 100 | all | 1"
     summary = json.dumps(
         {"lead": "The harbour employs 300 people. It lifts 80 tonnes.", "tags": ["80 tonnes", "ships"]}
     )
-    article, text = write(SOUND, plan=plan, summary=summary, repair="DROP")
+    article, text = write(SOUND, plan=plan, summary=summary, mend="DROP")
     assert "80 tonnes" not in text and "12,000" not in text
     assert (article.title.text, article.tags, article.status) == ("The harbour", ["ships"], "needs-review")
     assert [sentence.text for sentence in article.lead] == ["The harbour employs 300 people."]
@@ -132,7 +182,7 @@ def test_a_web_article_that_rests_on_one_site_is_held(sim):
 
 
 def test_the_brief_is_a_source_without_a_footnote(sim):
-    sim.script = lambda request: "Our shop opens 14 branches.[9]" if request.step == "write" else None
+    sim.script = lambda request: "Our shop opens 14 branches.[1]" if request.step == "write" else None
     article = write_article("Harbours", words=300, brief="Our shop opens 14 branches.")
     assert "Our shop opens 14 branches.\n" in Path("output", article.slug, "index.md").read_text("utf-8")
     assert article.sources == []
@@ -141,12 +191,12 @@ def test_the_brief_is_a_source_without_a_footnote(sim):
 def test_chinese_titles_and_leads_keep_to_wechats_limits(sim):
     def script(request):
         if request.step == "plan":
-            return json.dumps(json.loads(model.answer(request.body, 0)) | {"title": "港口" * 20})
+            return re.sub("TITLE: .*", "TITLE: " + "港口" * 20, model.answer(request.body, 0))
         if request.step == "summary":
             return json.dumps({"lead": "港口很忙。" + "码头" * 70 + "。", "tags": []})
         if request.step == "judge":
-            return re.sub(r" U .*", " S", model.answer(request.body, 0))
-        return "港口的来龙去脉" if request.step == "repair" else None
+            lines = model.judged_lines(request.question)
+            return "\n".join(f"{n} U long => 港口的来龙去脉" if fault else f"{n} S" for n, _, fault in lines)
 
     sim.script = script
     article = write_article("港口", words=600)

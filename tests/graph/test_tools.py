@@ -20,7 +20,7 @@ def research(sim, *calls, **options):
     waiting = [list(calls)]
     sim.script = lambda request: waiting.pop() if request.step == "research" and waiting else None
     article = write_article(TOPIC, words=300, **options)
-    messages = sim.requests("research")[-1].body["messages"]
+    messages = max((r.body["messages"] for r in sim.requests("model") if "tools" in r.body), key=len)
     answers = sorted((m["tool_call_id"], m["content"]) for m in messages if m["role"] == "tool")
     return article, [text for _, text in answers]
 
@@ -105,7 +105,7 @@ def test_two_tools_may_not_share_a_name():
 
 def test_every_faulty_call_gets_an_answer_and_the_article_is_written(sim):
     faults = {
-        "query": ("search", {"section": 1}),
+        "query": ("search", {"kind": "web"}),
         "kind": ("search", {"query": "port", "kind": "videos"}),
         "teleport": ("teleport", {}),
         "zero": ("calculate", {"expression": "1/0"}),
@@ -123,8 +123,8 @@ def test_a_model_that_never_gets_its_arguments_right_does_not_cost_the_article(s
 
 
 def test_calls_beyond_a_round_s_limit_are_answered_and_not_run(sim):
-    article, answers = research(sim, *(("calculate", {"expression": f"{n} + 1"}) for n in range(8)))
-    assert len(article.calculations) == 6 and [answer[:7] for answer in answers[6:]] == ["Not run"] * 2
+    article, answers = research(sim, *(("calculate", {"expression": f"{n} + 1"}) for n in range(10)))
+    assert len(article.calculations) == 8 and [answer[:7] for answer in answers[8:]] == ["Not run"] * 2
 
 
 def test_credit_that_ends_inside_a_tool_stops_the_run(sim):
@@ -157,6 +157,7 @@ def test_with_web_too_no_call_that_can_write_a_query_sees_the_documents(sim, not
     calls = ("search_sources", {"query": "harbour"}), ("read_page", {"url": own})
     article, answers = research(sim, *calls, sources=[notes, own], web=True)
     assert all(answer.startswith("Failed") for answer in answers)
-    assert not any("Zebulon" in r.prompt for r in sim.requests("plan") + sim.requests("research"))
+    assert not any("Zebulon" in r.prompt for r in sim.requests("model") if "tools" in r.body)
+    assert "Zebulon" in sim.requests("plan")[0].prompt
     assert not any("Zebulon" in r.body["q"] for r in sim.requests("search"))
     assert any("Zebulon" in r.prompt for r in sim.requests("write")) and any(s.url for s in article.sources)

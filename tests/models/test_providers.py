@@ -60,13 +60,13 @@ def response(**fields):
 @pytest.mark.parametrize(
     ("name", "route", "fields"),
     [
-        ("deepseek:deepseek-flash", "completions", {"thinking": {"type": "disabled"}, "max_tokens": 800}),
-        ("openai:gpt-6-luna", "completions", {"reasoning_effort": "none", "max_completion_tokens": 800}),
-        (RESPONSES, "responses", {"reasoning": {"effort": "low"}, "max_output_tokens": 4800}),
-        ("openai:gpt-4.1", "completions", {"max_completion_tokens": 800}),
-        ("openrouter:openai/gpt-6-luna", "completions", {"reasoning": {"effort": "none"}, "max_tokens": 800}),
-        ("ollama:qwen3:8b", "completions", {"model": "qwen3:8b", "reasoning_effort": "none", "max_tokens": 800}),
-        ("openai:deepseek-flash", "completions", {"max_tokens": 4800}),  # any compatible address; this one thinks
+        ("deepseek:deepseek-flash", "completions", {"thinking": {"type": "disabled"}, "max_tokens": 500}),
+        ("openai:gpt-6-luna", "completions", {"reasoning_effort": "none", "max_completion_tokens": 500}),
+        (RESPONSES, "responses", {"reasoning": {"effort": "low"}, "max_output_tokens": 4500}),
+        ("openai:gpt-4.1", "completions", {"max_completion_tokens": 500}),
+        ("openrouter:openai/gpt-6-luna", "completions", {"reasoning": {"effort": "none"}, "max_tokens": 500}),
+        ("ollama:qwen3:8b", "completions", {"model": "qwen3:8b", "reasoning_effort": "none", "max_tokens": 500}),
+        ("openai:deepseek-flash", "completions", {"max_tokens": 4500}),  # any compatible address; this one thinks
     ],
 )
 def test_each_provider_writes_an_article_with_tools_and_gets_only_its_own_key(sim, name, route, fields):
@@ -76,7 +76,7 @@ def test_each_provider_writes_an_article_with_tools_and_gets_only_its_own_key(si
     assert all(call.path.startswith(f"/{provider}/") and call.path.endswith(route) for call in calls)
     assert not [call for call in calls if call.status == 400]
     assert calls[0].body.items() >= fields.items()
-    assert sim.requests("research")[-1].body["messages"][-1]["content"] == "4"
+    assert name.startswith("ollama") or sim.requests("plan")[0].body["messages"][-2]["content"] == "4"
     key = "none" if provider == "ollama" else f"{provider}-secret"
     assert {call.headers["authorization"] for call in calls} == {f"Bearer {key}"}
     assert not any("-secret" in str(each.headers) for each in sim.log if each.kind != "model")
@@ -255,7 +255,7 @@ def test_reasoning_details_go_back_unchanged_with_the_tool_s_answer(sim):
     reply = completion("tool_calls", content=None, tool_calls=[call], reasoning_details=details)
     first(sim, Reply(reply), step="research")
     write_article("The harbour", model="openrouter:maker/thinker", words=300)
-    turn, answer = sim.requests("research")[1].body["messages"][-2:]
+    turn, answer = sim.requests("plan")[0].body["messages"][-3:-1]
     assert (turn["reasoning_details"], turn["content"]) == (details, "") and "UTC" in answer["content"]
 
 

@@ -123,15 +123,15 @@ def test_a_budget_too_small_for_one_article_holds_and_each_run_gets_further(sim)
     total = 0
     for _ in range(10):
         sim.log.clear()
-        done = run(budget=0.005)
-        assert bill(sim) <= 0.005
+        done = run(budget=0.012)
+        assert bill(sim) <= 0.012
         total += bill(sim)
         if not done.stop:
             break
         assert isinstance(done.stop, BudgetSpent)
         assert (statuses(), folders()) == (["pending"], [])
     [article] = whole_articles()
-    assert total > 0.005
+    assert total > 0.012
     assert sum(stage.cost for stage in article.usage.values()) == pytest.approx(total) == article.cost
 
 
@@ -155,8 +155,8 @@ def test_an_image_that_the_budget_cannot_cover_is_not_bought(sim, monkeypatch):
 @pytest.mark.usefixtures("flat_price")
 def test_started_articles_are_finished_before_new_ones(sim):
     first, second = listed(2)
-    run([second], budget=0.005)
-    assert results(run(budget=0.005)) == ["pending", "written"]
+    run([second], budget=0.012)
+    assert results(run(budget=0.02)) == ["pending", "written"]
     assert not [request for request in sim.log if first in request.body.get("q", "")]
 
 

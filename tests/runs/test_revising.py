@@ -18,6 +18,7 @@ from editor_agent.runs.writer import Writer
 from editor_agent.settings import Settings
 from tests.conftest import ROOT
 from tests.samples import make_article, shelve
+from tests.simulator import model
 from tests.simulator.server import Reply
 
 TWO_FACTS = "The harbour handled 12,000 ships in 2025.[1] Its new crane lifts 80 tonnes.[1]"
@@ -34,7 +35,7 @@ def slug(writer):
 
 
 def write(writer, topic, force=False, **options):
-    return run_batch(writer, [assign(topic, words=500, **options)], force=force).outcomes[0].slug
+    return run_batch(writer, [assign(topic, words=350, **options)], force=force).outcomes[0].slug
 
 
 def edit(writer, slug, change):
@@ -42,8 +43,15 @@ def edit(writer, slug, change):
     return text
 
 
-def answering(sim, **steps):
-    sim.script = lambda request: steps.get(request.step)
+def answering(sim, mend=None, **steps):
+    """`mend` is what the judge offers for whatever it fails."""
+
+    def script(request):
+        if request.step == "judge" and mend:
+            return re.sub("=> .*", f"=> {mend}", model.answer(request.body, 0))
+        return steps.get(request.step)
+
+    sim.script = script
 
 
 def sections(text):
@@ -86,7 +94,7 @@ def test_what_a_search_finds_is_added_with_a_footnote_of_its_own(writer, slug):
 def test_an_invented_figure_and_a_link_never_reach_the_article(writer, sim):
     slug = shelve(writer.shelf, make_article(body=TWO_FACTS))
     draft = "The [harbour](https://bad.example) handled 12,000 ships in 2025.[1] Its new crane lifts 95 tonnes.[1]"
-    answering(sim, revise=draft, repair="DROP")
+    answering(sim, revise=draft, mend="DROP")
     [step] = ask(writer, slug, "Make it grander").steps
     text = writer.shelf.text(slug)
     assert "95 tonnes" not in text and "bad.example" not in text
@@ -97,7 +105,7 @@ def test_an_invented_figure_and_a_link_never_reach_the_article(writer, sim):
 def test_a_revision_with_nothing_supported_is_not_saved(writer, sim, cli):
     slug = shelve(writer.shelf, make_article())
     before = writer.shelf.text(slug)
-    answering(sim, revise="The harbour handled 99 ships.[1]", repair="DROP")
+    answering(sim, revise="The harbour handled 99 ships.[1]", mend="DROP")
     done = cli("revise", slug, "Make it grander")
     assert done.returncode == 1 and "the section is as it was" in done.stdout
     assert writer.shelf.text(slug) == before
@@ -107,13 +115,8 @@ def test_the_lead_follows_the_body_that_it_rests_on(writer, slug, sim):
     article = writer.shelf.load(slug)
     gone = article.lead[0].text
     last = article.sections[0].sentences[-1]
-    number = [passage.id for passage in article.sections[0].passages].index(last.cites[0]) + 1
-    sim.script = lambda request: (
-        f"{last.text}[{number}]" if request.step == "revise"
-        else "DROP" if request.step == "repair"
-        else "1 N\n2 U gone\n3 S\n4 N\n5 N\n6 N" if request.step == "judge" and "(heading)" in request.prompt
-        and "\n6. " in request.prompt else None
-    )  # fmt: skip
+    number = list(article.passages).index(last.cites[0]) + 1
+    answering(sim, revise=f"{last.text}[{number}]", mend="DROP")
     ask(writer, slug, "Shorten the first section")
     fields, markdown = split_front_matter(writer.shelf.text(slug))
     assert gone not in markdown
@@ -272,7 +275,8 @@ def test_a_title_and_heading_that_lost_their_support_are_mended(writer, sim):
     crane = Sentence("A crane for 80 tonnes", "heading", verdict="supported")
     section = replace(article.sections[0], heading=replace(crane, text="Lifting 80 tonnes"))
     slug = shelve(writer.shelf, replace(article, title=crane, sections=[section]))
-    sim.script = lambda r: ("Ships: a count" if "A crane" in r.prompt else "Traffic") if r.step == "repair" else None
+    mends = "1 U gone => Ships: a count\n2 S\n3 U gone => Traffic"
+    sim.script = lambda request: mends if request.step == "judge" and "A crane" in request.prompt else None
     ask(writer, slug, "Shorten it")
     fields, markdown = split_front_matter(writer.shelf.text(slug))
     assert fields["title"] == "Ships: a count"

@@ -10,7 +10,7 @@ import re
 
 from editor_agent.language import simplified
 from tests.simulator import chat, peers
-from tests.simulator.web import PEOPLE, ZH_NAMES, is_chinese
+from tests.simulator.web import PEOPLE, WORDS, ZH_NAMES, ZH_WORDS, is_chinese
 
 HEADINGS = {
     False: ["Where the work began", "Who pays for what", "How the sites are run", "What changed on the ground",
@@ -18,45 +18,55 @@ HEADINGS = {
     True: ["事情从何而起", "资金从哪里来", "各处如何运营", "当地有何变化", "分歧出在哪里", "接下来的安排"],
 }  # fmt: skip
 QUERIES = {
-    False: ["origins history", "funding costs", "operations management", "local effects", "criticism debate", "plans"],
-    True: ["起源 历史", "资金 成本", "运营 管理", "地方 影响", "争议 批评", "未来 计划"],
+    False: ["funding costs", "operations management", "criticism debate", "latest plans"],
+    True: ["资金 成本", "运营 管理", "争议 批评", "未来 计划"],
 }
 STEPS = {
     "plan": "commissioning editor|A magazine story about",
-    "research": "You are the researcher",
+    "research": "You are the researcher|Otherwise reply DONE",
     "write": "writing one section|You are a careful journalist",
     "judge": "You are a fact checker",
-    "repair": "turned down one sentence|has a fault",
+    "edit": "You are the line editor",
     "summary": 'Write the lead of|"lead" is one sentence',
     "chat": "desk editor's assistant",
     "revise": "You are a careful subeditor",
 }
 
 
+def question(body):
+    """The last thing that the user said, other than a complaint about a reply."""
+    said = [str(message["content"]) for message in body.get("messages", []) if message["role"] == "user"]
+    return next((text for text in reversed(said) if not text.startswith("Your last reply")), "")
+
+
 def step_of(body):
-    prompt = str(body["messages"][0]["content"]) if body.get("messages") else ""
-    return next((step for step, mark in STEPS.items() if re.search(mark, prompt)), "other")
+    instructions = str(body["messages"][0]["content"]) if body.get("messages") else ""
+    for text in (instructions[:300], re.sub(r"(?s)<dossier>.*</dossier>", "", question(body))):
+        if found := [step for step, mark in STEPS.items() if re.search(mark, text)]:
+            return found[0]
+    return "other"
 
 
 def answer(body, plant):
     """The reply's text, or a list of (tool, arguments)."""
-    step = step_of(body)
-    prompt = next(str(message["content"]) for message in body["messages"] if message["role"] == "user")
-    prompt = first + "\n" + prompt if (first := body["messages"][0]["content"]).startswith("<passages>") else prompt
+    step, asked = step_of(body), question(body)
+    prompt = "\n".join(str(message.get("content") or "") for message in body["messages"])
     chinese = bool(re.search(r"in (Simplified|Traditional) Chinese", prompt))
     if step == "write":
         return write(prompt, chinese, plant)
     if step == "research":
-        return research(prompt, body)
+        return research(asked, body)
+    if step == "plan":
+        return name_stretches(asked, chinese) if "A magazine story" in asked else plan(prompt, chinese)
     if step == "chat":
         return chat.chat(body)
-    steps = {"plan": plan, "judge": judge, "repair": repair, "summary": summary, "revise": chat.revise}
-    return steps[step](prompt, chinese) if step in steps else peers.answer(json.dumps(body["messages"]))
+    steps = {"judge": judge, "edit": edit, "summary": summary, "revise": chat.revise}
+    return steps[step](asked, chinese) if step in steps else peers.answer(json.dumps(body["messages"]))
 
 
 def passages(prompt):
-    inside = re.search(r"(?s)<passages>\n(.*)</passages>", prompt)
-    parts = re.split(r"(?m)^\[(\d+)\] ", re.sub(r"(?m)^From: .*\n", "", inside[1])) if inside else [""]
+    inside = "".join(found[1] for found in re.findall(r"(?s)<(passages|dossier)>\n(.*?)</\1>", prompt))
+    parts = re.split(r"(?m)^\[(\d+)\] ", re.sub(r"(?m)^(From: .*|\[…\])\n", "", inside))
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
@@ -88,50 +98,75 @@ def retell(sentence, chinese):
 OWN_WORDS = "Reportedly then The record mentions and 据悉 又 相关记录提到了等方面的具体情况"
 
 
+def title_for(topic, chinese):
+    name = " ".join(re.findall(r"[^\W\d_]+", topic[:60]))
+    return f"{name[:16]}的来龙去脉" if chinese else f"{name}: how it works and what comes next"
+
+
+def heading_for(place, chinese):
+    lap, heading = divmod(place, 6)
+    return HEADINGS[chinese][heading] + ("（续）" if chinese else ", again") * lap
+
+
+def filler(length, chinese, dice):
+    """Words of no meaning, where only a reply's length matters."""
+    return "".join(dice.choices(ZH_WORDS, k=length // 2)) if chinese else " ".join(dice.choices(WORDS, k=length))
+
+
 def plan(prompt, chinese):
-    topic = re.search(r'Topic: (.*)|story about "(.*)" has', prompt)
-    topic, count = (topic[1] or topic[2])[:60], int(re.search(r"(\d) (?:short )?section", prompt)[1])
-    queries = QUERIES[is_chinese(topic)]
-    seen = len(re.findall(r"(?m)^\[\d+\] ", prompt))
-    name = " ".join(re.findall(r"[^\W\d_]+", topic))
-    return json.dumps(
-        {
-            "title": f"{name[:16]}的来龙去脉" if chinese else f"{name}: how it works and what comes next",
-            "form": "explainer",
-            "angle": "从起因、资金和运营讲到各方分歧，说明它为何走到今天，又将走向何处。" if chinese else
-            "Follow the money and the people who run it, from how the work began to the disputes over what comes next.",
-            "sections": [
-                [heading, f"{topic} {query}" if place else "", [*range(1, seen + 1)][place * seen // count :][:3]]
-                for place, (heading, query) in enumerate(zip(HEADINGS[chinese], queries, strict=True))
-            ][:count],
-        },
-        ensure_ascii=False,
-    )  # fmt: skip
+    """It deals the passages out in order, and is as long as it may be."""
+    numbers, dice = list(passages(prompt)), random.Random(0)
+    if not numbers:
+        return "NOTHING"
+    count = int(re.findall(r"in (\d+) sections", prompt)[-1])
+    words = int(re.search(r"The article: (\d+)", prompt)[1])
+    allowed = int(re.findall(r"nothing else, in at most (\d+)", prompt)[-1])
+    lines = [f"TITLE: {title_for(re.search('Topic: (.*)', prompt)[1], chinese)}", "FORM: explainer"]
+    lines.append(f"POINT: {filler(20, chinese, dice)}")
+    for place in range(count):
+        own = numbers[place * len(numbers) // count : (place + 1) * len(numbers) // count]
+        spread = own[: 3 + words // count // 100] + own[3 + words // count // 100 :][-2:]
+        beats = filler((allowed - 30) // count - 8, chinese, dice)
+        lines.append(f"{place + 1}. {heading_for(place, chinese)} | {words // count} | {beats} | {', '.join(spread)}")
+    return "\n".join(lines)
+
+
+def name_stretches(prompt, chinese):
+    topic, count = re.search(r'story about "(.*)" has (\d+)', prompt).groups()
+    sections = [{"heading": heading_for(place, chinese)} for place in range(int(count))]
+    return json.dumps({"title": title_for(topic, chinese), "sections": sections}, ensure_ascii=False)
 
 
 def research(prompt, body):
-    """It searches again for a section that found nothing, and tries any tool of the user's."""
-    if any(message["role"] == "tool" for message in body["messages"]):
+    """It searches once for as many gaps as it may, up to four, and tries any tool of the user's."""
+    if "Otherwise reply DONE" in prompt:
         return "DONE"
     tools = {tool["function"]["name"]: tool["function"]["parameters"] for tool in body.get("tools", [])}
-    empty = (
-        re.findall(r"Section (\d): (.*?)(?: \(its main.*)?\n(?:Nothing found|Failed)", prompt)
-        if "search" in tools
-        else []
-    )
-    calls = [("search", {"query": heading, "section": int(number)}) for number, heading in empty]
-    for name in tools.keys() - {"search", "read_page", "search_sources", "calculate", "current_time"}:
+    topic, most = re.search("Topic: (.*)", prompt)[1][:60], int(re.search(r"at most (\d+) times", prompt)[1])
+    search = "search" if "search" in tools else "search_sources"
+    calls = [(search, {"query": f"{topic} {query}"}) for query in QUERIES[is_chinese(topic)][:most]]
+    for name in sorted(tools.keys() - {"search", "read_page", "search_sources", "calculate", "current_time"}):
         calls.append((name, dict.fromkeys(tools[name].get("required", []), "Lisbon")))
-    return calls or "DONE"
+    return calls
 
 
 def write(prompt, chinese, plant):
+    """From the passages that the plan gives its section, and then from those that it gives to nobody."""
     wanted = int(re.findall(r"about (\d+) (?:words|characters)", prompt)[-1])
     given = passages(prompt) or {"": prompt.partition("Notes:")[2].rpartition("\n\n")[0]}
+    planned = [re.findall(r"\d+", line) for line in re.findall(r"(?m)^\d+\. .* \| \d+ \| .* \| ([\d, ]*)$", prompt)]
+    section = int([0, *re.findall(r"Write section (\d+)", prompt)][-1])
+    own = planned[section - 1] if 0 < section <= len(planned) else list(given)
+    others = {number for numbers in planned for number in numbers}
+    later = list(given)[list(given).index(own[0]) :] if own and own[0] in given else []
+    spare = [number for number in later if number not in others and number not in own]
     dice = random.Random(prompt)
-    facts = [(place, number, s) for number, text in given.items() for place, s in enumerate(sentences(text))]
+    facts = [(place, number, s) for number in own for place, s in enumerate(sentences(given.get(number, "")))]
+    facts.sort(key=lambda fact: fact[0])
+    facts += [(place, number, s) for number in spare for place, s in enumerate(sentences(given[number]))]
+    facts = facts or [(0, number, s) for number in given for s in sentences(given[number])][:1]
     told, total, due = [], 0, dice.random()  # the share that is planted is spread evenly, from a random start
-    for place, number, fact in sorted(facts, key=lambda fact: fact[0]):
+    for place, number, fact in facts:
         text = retell(fact, chinese)
         if told and total + length(text) / 2 > wanted:
             break
@@ -140,6 +175,17 @@ def write(prompt, chinese, plant):
         due %= 1
     marked = [text + (f"[{number}]" if number else "") for number, _, text in sorted(told)]
     return "\n\n".join(("" if chinese else " ").join(marked[i : i + 4]) for i in range(0, len(marked), 4))
+
+
+def edit(prompt, chinese):
+    """It cuts one sentence in twenty, and sends back others reworded until its reply is about as long as it may be."""
+    numbered = re.findall(r"<(\d+)> (.*?(?:\[\d+\])+)", prompt.partition("<draft>")[2])
+    allowed = 1.5 * len(prompt) ** 0.5 * (2.5 if chinese else 1)
+    lines = ["CUT " + " ".join(number for number, _ in numbered[19::20])]
+    for number, text in numbered[2::7] if len(numbered) >= 20 else []:
+        if length("".join(lines)) < allowed - length(text) / 2:
+            lines.append(f"{number}: {text.replace('Reportedly, ', 'Reportedly then, ').replace('据悉', '又据悉')}")
+    return "\n".join(lines)
 
 
 def spoil(text, dice):
@@ -154,28 +200,34 @@ def pieces(text):
     return set(re.findall(r"[\u4e00-\u9fff]|[a-z]+|\d+", text.lower()))
 
 
+def judged_lines(prompt):
+    """The number, text and fault of each sentence that is to be judged."""
+    return re.findall(r"(?m)^(\d+)\. (.*)(?:\n +FAULT: (.*))?", prompt.partition("<text>")[2])
+
+
 def judge(prompt, _chinese):
     given, lines = passages(prompt), []
-    for number, text in re.findall(r"(?m)^(\d+)\. (.*)", prompt.partition("<sentences>")[2]):
-        evidence = " ".join(given[cite] for cite in re.findall(r"\[(\d+)\]", text))
-        claim = re.sub(r"\[\d+\]|^\(after: .*?[.。]\) |^\(table row\)|\b\w+: ", "", text)
-        absent = pieces(simplified(claim)) - pieces(
-            simplified(f"{evidence} {OWN_WORDS} {' '.join(re.findall('Worked out.*', prompt))}")
-        )
-        if text.startswith("(heading)") or not (evidence or re.search(r"\d|\w [A-Z]", claim)):
+    for number, text, fault in judged_lines(prompt):
+        evidence = " ".join(given.get(cite, "") for cite in re.findall(r"\[(\d+)\]", text))
+        claim = re.sub(r"\[\d+\]|\b\w+: ", "", text)
+        known = f"{evidence} {OWN_WORDS} {' '.join(re.findall('Worked out.*', prompt))}"
+        absent = pieces(simplified(claim)) - pieces(simplified(known))
+        if not fault and (text.startswith("# ") or not (evidence or re.search(r"\d|\w [A-Z]", claim))):
             lines.append(f"{number} N")
+        elif fault or absent:
+            lines.append(f"{number} U the source does not mention {min(absent or '?')} => {mend(text, given)}")
         else:
-            lines.append(f"{number} U the source does not mention {min(absent)}" if absent else f"{number} S")
+            lines.append(f"{number} S")
     return "\n".join(lines)
 
 
-def repair(prompt, chinese):
-    wrong = prompt.rpartition(": ")[2] if "Mend this" not in prompt else re.search(r"Mend this .*?: (.*)", prompt)[1]
-    facts = [(number, s) for number, text in passages(prompt).items() for s in sentences(text)]
-    if not facts or "Mend this heading" in prompt:
+def mend(wrong, given):
+    facts = [(number, s) for number, text in given.items() for s in sentences(text)]
+    if not facts or wrong.startswith(("# ", "| ")):
         return "DROP"
-    number, fact = max(facts, key=lambda fact: len(pieces(fact[1]) & pieces(wrong)) / len(pieces(fact[1] + wrong)))
-    return f"{retell(fact, chinese)}[{number}]"
+    wanted = pieces(wrong)
+    number, fact = max(facts, key=lambda fact: len(pieces(fact[1]) & wanted) / len(pieces(fact[1]) | wanted))
+    return f"{retell(fact, is_chinese(wrong))}[{number}]"
 
 
 def summary(prompt, chinese):

@@ -22,6 +22,7 @@ def refusal(body):
         "An assistant message with 'tool_calls' must be followed by tool messages": sorted(asked) != sorted(answered),
         "Prompt must contain the word 'json'": kind == "json_object" and "json" not in json.dumps(messages).lower(),
         "This response_format type is unavailable now": model.startswith("deepseek") and kind == "json_schema",
+        "'tool_choice' is only allowed when 'tools' are specified": "tool_choice" in body and "tools" not in body,
         "Thinking mode does not support this tool_choice": thinks(body)
         and body.get("tool_choice", "auto") not in ("auto", "none"),
         "The reasoning_content in the thinking mode must be passed back to the API.": thinks(body)
@@ -73,6 +74,8 @@ def from_responses(body):
             messages.append({"role": "assistant", "content": "", "tool_calls": [{"id": item["call_id"]}]})
         elif item.get("type") == "function_call_output":
             messages.append({"role": "tool", "content": item["output"], "tool_call_id": item["call_id"]})
+        elif isinstance(item["content"], list):
+            messages.append(item | {"content": "".join(block["text"] for block in item["content"])})
         else:
             messages.append(item)
     tools = {"tools": [{"function": tool} for tool in body["tools"]]} if body.get("tools") else {}
@@ -90,6 +93,7 @@ def response(body, message, finish, usage):
         for call in message.get("tool_calls", [])
     ] or [{"type": "message", "id": "msg_sim", "role": "assistant", "status": "completed", "content": text}]
     counts = {"input_tokens": usage["prompt_tokens"], "output_tokens": usage["completion_tokens"]}
+    counts["input_tokens_details"] = usage.get("prompt_tokens_details")
     return {
         "id": "resp_sim", "object": "response", "created_at": 0, "model": body["model"], "output": output,
         "status": "incomplete" if finish == "length" else "completed",

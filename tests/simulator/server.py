@@ -9,7 +9,6 @@ import socket
 import struct
 import threading
 import time
-import zlib
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -17,9 +16,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from PIL import Image
 
 from tests.simulator import model, peers, providers, web
+from tests.simulator.cache import Cache, count_tokens
 
 SITES = 4  # each on a port of its own
-CACHE_BLOCK = 256  # characters; providers cache a prompt's prefix in blocks of 64 tokens
+PACES = {"deepseek": (1.0, 270), "openai": (0.74, 131)}  # seconds to the first token, and tokens a second
 KINDS = {"completions": "model", "responses": "model", "generations": "image", "search": "search", "news": "search",
          "scholar": "search", "api.php": "search", "robots.txt": "robots", "embeddings": "embeddings"}  # fmt: skip
 
@@ -35,10 +35,16 @@ class Request:
     end: float = 0
     status: int = 0
     tokens: tuple = (0, 0, 0)  # in, of those cached, out
+    written: int = 0  # tokens written to the cache for a fee
 
     @property
     def prompt(self):
         return "\n".join(str(message.get("content") or "") for message in self.body.get("messages", []))
+
+    @property
+    def question(self):
+        """The message that the model is to answer."""
+        return model.question(self.body)
 
 
 @dataclass
@@ -51,21 +57,16 @@ class Reply:
     wait: float = 0
 
 
-def count_tokens(text):
-    """Four characters to a token in English, and 0.6 tokens to a Han character, as DeepSeek reckons."""
-    plain = len(text.encode("ascii", "ignore"))
-    return round(plain / 4 + (len(text) - plain) * 0.6)
-
-
 class Simulator:
     """`script` sees each request first. It may return a Reply; for a model call also the reply's text, a list of
     (tool, arguments) or a (text, finish reason) pair; or None to let the simulator answer."""
 
-    def __init__(self, port=0, speed=1.0, plant=0.0, fail=0.0, keep_bodies=True):
+    def __init__(self, port=0, speed=1.0, plant=0.0, fail=0.0, keep_bodies=True, pace=None):
+        self.pace = pace  # a key of PACES for every model; else each has its provider's
         self.speed, self.plant, self.fail, self.keep_bodies = speed, plant, fail, keep_bodies
         self.script = lambda request: None
         self.log = []
-        self._dice, self._prefixes = random.Random(0), {}
+        self._dice, self._cache = random.Random(0), Cache()
         handler = type("Handler", (_Handler,), {"simulator": self})
         self._servers = [_Server(("127.0.0.1", each), handler) for each in [port] + [0] * (SITES - 1)]
         self.sites = [f"http://127.0.0.1:{server.server_port}" for server in self._servers]
@@ -146,29 +147,19 @@ class Simulator:
             message["content"], finish = (said := said[: len(said) * cap // count_tokens(said)]), "length"
         if providers.thinks(body):
             message["reasoning_content"] = "Let me think."
-        prompt = json.dumps(body["tools"]) + request.prompt if body.get("tools") else request.prompt
-        seconds = 0.6 + max(len(said) / 200, count_tokens(said) / 50)
-        request.tokens = tokens_in, cached, out = (
-            count_tokens(prompt),
-            self._cached(prompt, seconds),
-            count_tokens(said),
-        )
+        first_token, rate = PACES[self.pace or ("deepseek" if body["model"].startswith("deepseek") else "openai")]
+        out, now = count_tokens(said), time.time()
+        seconds = first_token + out / rate
+        tokens_in, cached, request.written = self._cache.use(body, message, now, request.start + seconds / self.speed)
+        request.tokens = tokens_in, cached, out
+        details = {"cached_tokens": cached} | ({"cache_write_tokens": request.written} if request.written else {})
         usage = {"prompt_tokens": tokens_in, "completion_tokens": out, "total_tokens": tokens_in + out,
-                 "prompt_tokens_details": {"cached_tokens": cached}}  # fmt: skip
+                 "prompt_tokens_details": details}  # fmt: skip
         if body.get("stream"):
             stream = providers.chunks(body, message, finish, usage)
             return Reply(stream, headers={"Content-Type": "text/event-stream"}, wait=seconds)
         shape = providers.response if body.get("via_responses") else providers.completion
         return Reply(shape(body, message, finish, usage), wait=seconds)
-
-    def _cached(self, prompt, seconds):
-        """Tokens of the longest prefix shared with a call that has ended. Calls made together share nothing."""
-        now, checksum, cached = time.time(), 0, 0
-        for end in range(CACHE_BLOCK, len(prompt) + 1, CACHE_BLOCK):
-            checksum = zlib.crc32(prompt[end - CACHE_BLOCK : end].encode(), checksum)
-            if self._prefixes.setdefault((end, checksum), now + seconds / self.speed) <= now:
-                cached = end
-        return count_tokens(prompt[:cached])
 
     def _search(self, request):
         body = request.body

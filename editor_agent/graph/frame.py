@@ -1,0 +1,146 @@
+"""The title, headings, lead and tags: written from the draft, and checked against the sentences that have passed."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from langgraph.runtime import Runtime
+
+from editor_agent.article import Article, Passage, Sentence, Source
+from editor_agent.checks.figures import missing_figures
+from editor_agent.checks.sentences import Evidence
+from editor_agent.errors import BadReply, Refused
+from editor_agent.graph.prompting import prompt
+from editor_agent.graph.settling import settle
+from editor_agent.graph.state import ContentState, Frame, Job
+from editor_agent.graph.write import read_section
+from editor_agent.language import in_script, join_sentences, one_line
+from editor_agent.models.replies import json_object
+from editor_agent.render.draft import ADDRESS, escape, parse_like, plain
+from editor_agent.sources.passages import size
+
+# WeChat's limits, in characters. Chinese titles and leads keep to them.
+TITLE_LIMIT = 32
+LEAD_LIMIT = 120
+SMALL_BODY_BYTES = 900  # of the body that the embedded model writes a lead from
+TITLE, LEAD = -1, -2  # block numbers; a heading's is its section's place
+NO_HEADING = Sentence("", "heading")
+
+Body = Sequence[Sequence[Sentence]]  # by section
+
+_TAGS = {"type": "array", "items": {"type": "string", "maxLength": 48}, "minItems": 2, "maxItems": 3}
+_SCHEMA = {"type": "object", "properties": {"lead": {"type": "string"}, "tags": _TAGS}, "required": ["lead", "tags"]}
+
+
+def lead(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
+    job, plan = runtime.context, state["plan"]
+    sentences: list[Sentence] = []
+    tags: list[str] = []
+    if state["drafts"]:
+        drafts = [draft for _, draft in sorted(state["drafts"].items())]
+        body = body_as_evidence(job, drafts, SMALL_BODY_BYTES) if job.small else body_as_evidence(job, drafts)
+        passages = list(enumerate(body.passages, 1))
+        question = prompt(job, "summary", today=state["today"], title=plan.title, passages=passages)
+        with suppress(Refused):  # for one section's sake, which will be left out; the article is then held
+            sentences, tags = job.model.ask("summary", question, partial(_read_lead, job), 400, _SCHEMA)
+    return {"frame": Frame(heading(plan.title), sentences, [heading(part.heading) for part in plan.outline], tags)}
+
+
+def check_lead(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
+    """It need not wait for the mends, which only add to what has passed."""
+    body = []
+    for place in range(len(state["plan"].outline)):
+        units = state["reviews"][place].sentences if place in state["reviews"] else []
+        cut = {index for index, new in state["edits"].get(place, {}).items() if not new}
+        body.append([unit for i, unit in enumerate(units) if unit.verdict != "unsupported" and i not in cut])
+    is_sourced = any(unit.cites for units in body for unit in units)
+    if not is_sourced:
+        return {"frame_in_doubt": True}
+    return {"frame": checked_frame(runtime.context, state["frame"], body, state["today"])}
+
+
+def heading(text: str) -> Sentence:
+    """A title or heading as a model gave it, made as safe as any other text."""
+    return next(iter(parse_like(text, NO_HEADING, {})), NO_HEADING)
+
+
+def body_as_evidence(job: Job, body: Body, room: int = 10**6) -> Evidence:
+    """One passage for each section, without its heading. A body too long for the window gives each one's start."""
+    texts = [[plain(unit.text) for unit in units if unit.kind not in ("code", "heading")] for units in body]
+    excess = sum(size(sentence) for text in texts for sentence in text) - job.room(room, 800)
+    while excess > 0 and len(longest := max(texts, key=len)) > 1:
+        excess -= size(longest.pop())
+    return Evidence([Passage(str(i), Source(""), join_sentences(text)) for i, text in enumerate(texts)], own_words=True)
+
+
+def frame_of(article: Article) -> Frame:
+    return Frame(article.title, article.lead, [section.heading for section in article.sections], article.tags)
+
+
+def with_frame(article: Article, frame: Frame) -> Article:
+    sections = [replace(section, heading=name) for section, name in zip(article.sections, frame.headings, strict=True)]
+    changes = article.changes + frame.changes
+    return replace(article, title=frame.title, lead=frame.lead, tags=frame.tags, sections=sections, changes=changes)
+
+
+def frame_units(frame: Frame, body: Evidence) -> list[Sentence]:
+    """Unchecked, each citing the part of the body that it speaks for. A section with no text yet is passed over."""
+    everything = [passage.id for passage in body.passages]
+    units = [(frame.title, TITLE, everything), *((sentence, LEAD, everything) for sentence in frame.lead)]
+    units += [(name, place, [str(place)]) for place, name in enumerate(frame.headings) if body.passages[place].text]
+    return [Sentence(unit.text, unit.kind, block, cites=cites) for unit, block, cites in units if unit.text]
+
+
+def from_units(job: Job, frame: Frame, units: list[Sentence], body: Evidence) -> Frame:
+    """The frame with those units in their places. Without its title an article goes by its topic."""
+
+    def at(block: int) -> list[Sentence]:
+        return [replace(unit, block=0, cites=[]) for unit in units if unit.block == block]
+
+    title = next(iter(at(TITLE)), Sentence(escape(job.assignment.topic), "heading"))
+    headings = [
+        next(iter(at(place)), NO_HEADING) if body.passages[place].text else name
+        for place, name in enumerate(frame.headings)
+    ]
+    return replace(frame, title=title, lead=at(LEAD), headings=headings)
+
+
+def checked_frame(job: Job, frame: Frame, body: Body, today: str) -> Frame:
+    evidence = replace(body_as_evidence(job, body), today=today)
+    units, given = frame_units(frame, evidence), job.assignment.front.get("title")
+    if given:  # the user's own words are not ours to change
+        others = [unit for unit in units if unit.block != TITLE]
+        units = [Sentence(escape(given), "heading", TITLE, verdict="no-claim"), *others]
+    elif job.chinese and len(plain(frame.title.text)) > TITLE_LIMIT:
+        units[0] = replace(units[0], verdict="unsupported", reason=f"it must have at most {TITLE_LIMIT} characters")
+    units, changes = settle(job, units, evidence, frame.changes)
+    frame = from_units(job, frame, units, evidence)
+    tags = [tag for tag in frame.tags if not _is_claim(tag, evidence)]
+    return replace(frame, lead=_within_limit(job, frame.lead), tags=tags, changes=changes)
+
+
+def _within_limit(job: Job, sentences: list[Sentence]) -> list[Sentence]:
+    while job.chinese and len(plain(join_sentences([sentence.text for sentence in sentences]))) > LEAD_LIMIT:
+        sentences = sentences[:-1]
+    return sentences
+
+
+def _read_lead(job: Job, reply: str) -> tuple[list[Sentence], list[str]]:
+    found, language = json_object(reply), job.assignment.language
+    if not isinstance(found.get("lead"), str) or not isinstance(found.get("tags"), list):
+        raise BadReply('it needs a "lead" and a list of "tags"')
+    units = read_section(language, {}, one_line(found["lead"]))
+    sentences = _within_limit(job, [Sentence(unit.text) for unit in units[: 1 if job.small else 3]])
+    if not sentences:
+        raise BadReply(f"the lead must have at most {LEAD_LIMIT} characters")
+    tags = (in_script(one_line(str(tag)).strip("#, "), language) for tag in found["tags"])
+    return sentences, list(dict.fromkeys(tag for tag in tags if 0 < len(tag) <= 40))[:5]
+
+
+def _is_claim(tag: str, body: Evidence) -> bool:
+    """A tag is published too, so it may bring in no figure, address or markup."""
+    texts = [passage.text for passage in body.passages]
+    return bool(ADDRESS.search(tag) or re.search(r"[<>\[\]{}]", tag) or missing_figures(tag, texts))
