@@ -7,13 +7,16 @@ import re
 from functools import partial
 
 from editor_agent.calls import all_at_once
-from editor_agent.checks.claims import broken_rule, check_without_model
-from editor_agent.checks.figures import missing_figures
+from editor_agent.checks.claims import broken_rule, check_without_model, open_without_judge
+from editor_agent.checks.questions import questions
 
 DATASETS = ("wice", "factcheck", "citecheck")
 CLAIMS_A_CALL = 20
 _MONTHS = list(calendar.month_name)[1:]
-_CHANGEABLE = re.compile(rf"\d+(?:,\d{{3}})*(?:\.\d+)?|(?:{'|'.join(_MONTHS)})(?= \d)")
+# Digits in a name, such as A13 or COVID-19, are no figure.
+_CHANGEABLE = re.compile(
+    rf"(?<![A-Za-z\d])(?<![A-Z]-)(?!\d[A-Z])\d+(?:,\d{{3}})*(?:\.\d+)?|(?:{'|'.join(_MONTHS)})(?= \d)"
+)
 _NUMBERING = re.compile(r"(?:^|[:：;；。] ?)(\d\d?)[)）、]")
 _WORDS = re.findall(
     r"\S+",
@@ -56,12 +59,16 @@ def changed_figures(claims, draws=5):
     return len(trials), [(row, claim) for row, claim in trials if not broken_rule(claim, [row["evidence"]])]
 
 
+def absent_figures(claim, evidence):
+    return [each.words for each in open_without_judge(questions(claim, evidence), evidence) if each.figure]
+
+
 def false_alarms(claims):
     """How many supported claims have digits, and what the figure rule misses in those that it fails."""
     rows = [
         r for r in claims if r["dataset"] in ("wice", "citecheck") and r["supported"] and re.search(r"\d", r["claim"])
     ]
-    return len(rows), {r["id"]: absent for r in rows if (absent := missing_figures(r["claim"], [r["evidence"]]))}
+    return len(rows), {r["id"]: absent for r in rows if (absent := absent_figures(r["claim"], [r["evidence"]]))}
 
 
 def balanced_accuracy(rows, verdicts):
@@ -79,19 +86,24 @@ def without_model(claims, dataset):
     return balanced_accuracy(rows, [check_without_model(row["claim"], [row["evidence"]]).supported for row in rows])
 
 
-def with_judge(claims, dataset, settings):
-    """100 claims drawn at random. Rules go first, as in an article, and the judge sees what they pass."""
+def judged(rows, settings):
+    """Whether the whole check passes each claim, with the configured model as judge."""
     from editor_agent.runs.checking import judge_claims
 
-    rows = random.Random(1).sample([row for row in claims if row["dataset"] == dataset], 100)
-    passed = [row for row in rows if not broken_rule(row["claim"], [row["evidence"]])]
-    calls = math.ceil(len(passed) / CLAIMS_A_CALL)
-    groups = [passed[i::calls] for i in range(calls)]
+    calls = math.ceil(len(rows) / CLAIMS_A_CALL)
+    groups = [rows[i::calls] for i in range(calls)]
     answers = all_at_once(partial(judge_claims, settings), [[(r["claim"], [r["evidence"]]) for r in g] for g in groups])
-    supported = {
-        row["id"]
-        for group, checks in zip(groups, answers, strict=True)
-        for row, check in zip(group, checks, strict=True)
-        if check.supported
-    }
-    return balanced_accuracy(rows, [row["id"] in supported for row in rows])
+    return [answers[i % calls][i // calls].supported for i in range(len(rows))]
+
+
+def with_judge(claims, dataset, settings):
+    """100 claims drawn at random."""
+    rows = random.Random(1).sample([row for row in claims if row["dataset"] == dataset], 100)
+    return balanced_accuracy(rows, judged(rows, settings))
+
+
+def prose_with_judge(rows, settings):
+    """The correct sentences that fail, and the wrong ones that pass."""
+    verdicts = judged(rows, settings)
+    wrong = [row for row, passed in zip(rows, verdicts, strict=True) if passed != row["supported"]]
+    return [row for row in wrong if row["supported"]], [row for row in wrong if not row["supported"]]

@@ -1,10 +1,11 @@
 """Invented figures, links and citation marks, planted in what the model writes. The judge is made to pass
-everything, so that what is caught is caught by code."""
+everything and to quote at random, so that what is caught is caught by code."""
 
 import json
 import random
 import re
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from editor_agent import Settings, build_agent, write_batch
@@ -42,7 +43,8 @@ class Planter:
             return None
         reply = model.answer(request.body, 0)
         if request.step == "judge":
-            return "\n".join(map(self.lenient, reply.splitlines(), model.judged_lines(request.question)))
+            lenient = partial(self.lenient, model.passages(request.question))
+            return "\n".join(map(lenient, reply.splitlines(), model.judged_lines(request.question)))
         if request.step == "write":
             return "\n\n".join(map(self.plant, reply.split("\n\n")))
         if request.step == "edit":
@@ -54,11 +56,16 @@ class Planter:
             return json.dumps(fields | {"lead": self.plant(fields["lead"])}, ensure_ascii=False)
         return None
 
-    def lenient(self, verdict, sentence):
-        """It passes all that it can. Where a rule has failed the sentence, its mend may bring a new invention."""
-        number, _, fault = sentence
+    def lenient(self, passages, verdict, sentence):
+        """It passes all that it can, and quotes its passages at random.
+        Where a rule has failed the sentence, its mend may bring a new invention."""
+        number, text, fault = sentence
         if not fault:
-            return f"{number} S"
+            cited = " ".join(passages.get(cite, "") for cite in re.findall(r"\[(\d+)\]", text)).replace("\n", " ")
+            words = re.findall(r"[\u4e00-\u9fff]|[^\u4e00-\u9fff ]+ ?", cited)
+            starts = [self.dice.randrange(len(words)) for _ in range(3) if words]
+            quoted = ["".join(words[start : start + self.dice.randrange(1, 30)]) for start in starts]
+            return f"{number} S " + "".join(f"<q>{each}</q>" for each in quoted)
         return self.plant(verdict) if self.dice.random() < 0.3 and not verdict.endswith("DROP") else verdict
 
 

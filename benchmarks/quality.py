@@ -34,7 +34,15 @@ def main():
     for dataset in checks.DATASETS if args.judge else []:
         accuracy = checks.with_judge(claims, dataset, Settings.load())
         print("Balanced accuracy with the judge, {}: {:.1f} ± {:.1f}".format(dataset, *accuracy))
-    if not args.judge:
+    if args.judge:
+        prose = rows(args.data / "prose.jsonl")
+        failed, passed = checks.prose_with_judge(prose, Settings.load())
+        correct = sum(row["supported"] for row in prose)
+        print(
+            f"Ordinary prose: {len(failed)} of {correct} correct fail, "
+            f"{len(passed)} of {len(prose) - correct} wrong pass"
+        )
+    else:
         print("Balanced accuracy with a judge: not measured; add ARGS=--judge with a model key set")
     total, reached = planted()
     print(f"Planted inventions that reached index.md: {len(reached)} of {total}", *reached)

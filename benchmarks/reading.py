@@ -7,9 +7,8 @@ from benchmarks.corpus import pooled_web, rows
 from editor_agent import Settings, build_agent, write_batch
 from editor_agent.article import Source
 from editor_agent.files import decode
-from editor_agent.sources.extraction import extract
-from editor_agent.sources.fetching import Unreadable
-from editor_agent.sources.passages import cut
+from editor_agent.sources.cutting import cut
+from editor_agent.sources.readers import Unreadable, extract
 from tests.simulator import Simulator, model
 
 

@@ -119,7 +119,7 @@ def documents(folder):
         Path(folder, "notes", f"{number}.{'md' if number % 10 else 'html'}").write_text(text, "utf-8")
     index = (
         "import pathlib, editor_agent.sources.documents as d;"
-        "d.Documents(['notes'], pathlib.Path('output'), print).find('harbour')"
+        "d.Documents(['notes'], pathlib.Path('output')).find('harbour')"
     )
     first, second = (measure([sys.executable, "-c", index], {}, folder).wall for _ in range(2))
     print(f"2,000 documents: indexed in {first:.1f} s; {second:.2f} s when unchanged")

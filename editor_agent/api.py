@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from editor_agent.article import Article
 from editor_agent.assignment import assign
-from editor_agent.checks.claims import Check, broken_rule, check_without_model
+from editor_agent.checks.claims import Check, check_without_model
 from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import read_text
 from editor_agent.progress import Event, Watcher
@@ -65,6 +65,8 @@ def write_batch(
     brief: str = "",
     style: Place | None = None,
     recent: str | None = None,
+    site: str | Sequence[str] = (),
+    not_site: str | Sequence[str] = (),
     every: str | None = None,
     concurrency: int = 8,
     budget: float | None = None,
@@ -78,6 +80,7 @@ def write_batch(
         raise UsageError("this agent has settings of its own; choose the model there")
     settings = given or Settings.load(model=model)
     options: dict[str, Any] = {"sources": sources, "web": web, "lang": lang, "words": words, "brief": brief}
+    options |= {"site": site, "not_site": not_site}
     options |= {"style": read_text(Path(style)) if style else "", **edition_options(every, recent)}
     if isinstance(topics, str | PathLike):
         assignments = read_topics(
@@ -90,10 +93,10 @@ def write_batch(
 
 
 def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings | None = None) -> Check:
-    """Whether the evidence supports the claim: by rules, then by `model` as judge or, without one, by word overlap."""
+    """Whether the evidence supports the claim: by rules, and by `model` as judge or, without one, by word overlap."""
     texts = [evidence] if isinstance(evidence, str) else list(evidence)
     settings = Settings.load(model=model) if isinstance(model, str) else model
-    if settings is None or settings.embedded or broken_rule(claim, texts):
+    if settings is None or settings.embedded:
         return check_without_model(claim, texts)
     from editor_agent.runs.checking import judge_claims
 

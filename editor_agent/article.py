@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from editor_agent.assignment import Assignment, digest
+from editor_agent.addresses import publishable
+from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.errors import BadFile
 from editor_agent.language import length
 
@@ -25,6 +26,16 @@ class Source:
     title: str
     url: str = ""
     date: str = ""  # ISO, as exact as it is known
+    page: str = ""  # of a PDF or a deck: 7, or 7–8
+
+    @property
+    def whole(self) -> "Source":
+        return replace(self, page="") if self.page else self
+
+    @property
+    def place(self) -> str:
+        """Where to find it, for a terminal."""
+        return f"{self.url or self.title}, page {self.page}" if self.page else self.url or self.title
 
     @property
     def site(self) -> str:
@@ -43,10 +54,11 @@ class Passage:
 
     @classmethod
     def of(cls, source: Source, text: str, place: int = 0) -> "Passage":
-        return cls(digest(source.url or source.title, text)[:10], source, text, place)
+        return cls(digest(source.url or source.title, source.page + text)[:10], source, text, place)
 
     def is_beside(self, other: "Passage") -> bool:
-        return abs(self.place - other.place) == 1 and min(self.place, other.place) > 0 and self.source == other.source
+        are_in_a_row = abs(self.place - other.place) == 1 and min(self.place, other.place) > 0
+        return are_in_a_row and self.source.whole == other.source.whole
 
 
 @dataclass(frozen=True)
@@ -119,6 +131,8 @@ class Article:
     text_hash: str = ""  # of index.md as it was checked or approved
     dossier: list[Passage] = field(default_factory=list)  # all that its writers were shown
     example: str = ""  # the made-up names and values that its code uses
+    close_to_sources: bool = False  # its sentences are its sources' own, and it says so
+    fingerprint: str = ""  # of its assignment, where that is stored without the passwords in its addresses
     folder: str = field(default="", compare=False)  # the name of a copy, which is not the slug of its topic
 
     @property
@@ -128,6 +142,11 @@ class Article:
     @property
     def slug(self) -> str:
         return self.folder or self.assignment.slug
+
+    @property
+    def options(self) -> str:
+        """The fingerprint of what it was written with."""
+        return self.fingerprint or self.assignment.fingerprint
 
     @property
     def status(self) -> Status:
@@ -168,6 +187,9 @@ class Article:
         head = {"format": FORMAT, "topic": self.topic, "slug": self.slug, "status": self.status}
         fields = head | vars(self) | {"sources": self.sources}
         del fields["folder"]
+        places = [publishable(place) if is_url(place) else place for place in self.assignment.sources]
+        if places != self.assignment.sources:
+            fields |= {"assignment": replace(self.assignment, sources=places), "fingerprint": self.options}
         return json.dumps(fields, default=vars, ensure_ascii=False, indent=1)
 
     def with_usage(self, more: dict[str, Usage]) -> "Article":
@@ -189,6 +211,8 @@ class Article:
             changes=[Change(**change) for change in stored["changes"]],
             dossier=[_passage(passage) for passage in stored.get("dossier", [])],
             example=stored.get("example", ""),
+            close_to_sources=stored.get("close_to_sources", False),
+            fingerprint=stored.get("fingerprint", ""),
             usage={stage: Usage(**usage) for stage, usage in stored["usage"].items()},
             **{
                 key: stored[key] for key in ("tags", "date", "model", "reasons", "calculations", "notices", "text_hash")

@@ -10,8 +10,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from editor_agent.addresses import domain_of, publishable
 from editor_agent.errors import UsageError
-from editor_agent.language import Language, language_of, one_line, parse_language, printable
+from editor_agent.language import Language, language_of, one_line, parse_language, printable, profile
 
 MAX_TOPIC = 500
 MAX_BRIEF = 4_000
@@ -34,15 +35,18 @@ class Assignment:
     recent: str = ""
     edition: str = ""  # 2027-01-02 or 2027-W01 for a standing topic
     front: dict[str, Any] = field(default_factory=dict)  # title, slug, tags, categories, author
+    guessed: bool | None = None  # whether the language is the topic's, not asked for; None where that was not stored
+    sites: list[str] = field(default_factory=list)  # the only domains that a search may give
+    not_sites: list[str] = field(default_factory=list)
 
     def length(self, embedded: bool) -> int:
-        """Words, or characters in Chinese. The embedded model is slow, and best kept short."""
-        english, chinese = (300, 500) if embedded else (1200, 2000)
-        return self.words or (english if self.language == "en" else chinese)
+        """In the language's unit. The embedded model is slow, and best kept short."""
+        defaults = profile(self.language)
+        return self.words or (defaults.embedded_length if embedded else defaults.length)
 
     def text_bytes(self, embedded: bool) -> float:
         """The length in UTF-8, which comes close to measuring meaning alike in every language."""
-        return self.length(embedded) * (6.2 if self.language == "en" else 3.3)
+        return self.length(embedded) * profile(self.language).unit_bytes
 
     @property
     def series(self) -> str:
@@ -59,7 +63,10 @@ class Assignment:
     @property
     def fingerprint(self) -> str:
         """Changes when any option does. It is stored, so a new option may count in it only when it is set."""
-        return digest(asdict(self) | {"topic": self.series})
+        options = asdict(self) | {"topic": self.series}
+        for name in ("guessed", *(name for name in ("sites", "not_sites") if not options[name])):
+            del options[name]
+        return digest(options)
 
 
 def digest(*parts: object) -> str:
@@ -82,6 +89,8 @@ def assign(
     recent: str | None = None,
     edition: str = "",
     front: Mapping[str, Any] | None = None,
+    site: str | Sequence[str] = (),
+    not_site: str | Sequence[str] = (),
 ) -> Assignment:
     """Validate a topic and its options. `style` is the style file's text."""
     topic, brief, style = one_line(topic), printable(brief).strip(), printable(style).strip()
@@ -97,13 +106,37 @@ def assign(
         raise UsageError(f"recent must be one of {', '.join(RECENT_DAYS)}, not {recent!r}")
     places = [_place(str(source)) for source in ([sources] if isinstance(sources, str | PathLike) else sources)]
     language = parse_language(lang) if lang else language_of(topic)
+    sites, not_sites = _domains(site), _domains(not_site)
+    if both := set(sites) & set(not_sites):
+        raise UsageError(f"{min(both)} is both a site to use and one not to")
     return Assignment(
-        topic, language, words, brief, style, places, web or not places, recent, edition, dict(front or {})
+        topic=topic,
+        language=language,
+        words=words,
+        brief=brief,
+        style=style,
+        sources=places,
+        web=web or not places,
+        recent=recent,
+        edition=edition,
+        front=dict(front or {}),
+        guessed=not lang,
+        sites=sites,
+        not_sites=not_sites,
     )
+
+
+def _domains(given: str | Sequence[str]) -> list[str]:
+    listed = given if isinstance(given, str) else " ".join(given)
+    return sorted({domain_of(each) for each in re.findall(r"[^\s,;，；、|]+", listed)})
 
 
 def _place(source: str) -> str:
     if is_url(source):
+        try:
+            publishable(source)
+        except ValueError:
+            raise UsageError("one of the sources begins like an address, but is none") from None
         return source
     path = Path(source).expanduser()
     if not source.strip() or not path.exists():

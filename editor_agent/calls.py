@@ -37,6 +37,7 @@ class Call(Generic[T]):
     rate: float = 0  # requests a second over the whole run; 0 for no limit
     keep: float = 0  # seconds for which other articles may reuse the reply
     optional: bool = False  # the article can do without it, so it is not tried for long and never stops the run
+    has_ceiling: bool = True  # it counts toward the most that one article may ask
 
 
 class Payer(Protocol):

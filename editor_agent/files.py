@@ -12,8 +12,9 @@ def decode(data: bytes) -> str:
     """Text in whatever encoding it was saved, with plain line ends."""
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"] or "utf-8"
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    era = chardet.EncodingEra.MODERN_WEB  # or short Windows text is taken for a DOS code page
+    encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+    return data.decode(encoding or "utf-8", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:

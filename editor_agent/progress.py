@@ -28,3 +28,10 @@ class Reporter:
     def __call__(self, kind: EventKind, text: str = "", **data: Any) -> None:
         if self.watcher:
             self.watcher(Event(self.slug, kind, text, data))
+
+
+def summed_up(notices: list[str], most: int = 5) -> list[str]:
+    """For a terminal. The article's record keeps them all."""
+    if len(notices) <= most + 1:
+        return notices
+    return [*notices[:most], f"{len(notices) - most:,} more notices are in article.json, and `show` prints them"]

@@ -43,6 +43,7 @@ class Settings:
     model_price: tuple[float, float] | None  # dollars for a million tokens in and out, in place of the known price
     image_model: str
     image_price: float  # dollars for one image; 0: unknown
+    embeddings: str  # provider:name, or empty
     prompts: Path | None
     allow_private_urls: bool
     contact: str  # an address at which Wikipedia can reach the user
@@ -80,6 +81,7 @@ class Settings:
             model_price=_price(values),
             image_price=_number(values, "EDITOR_IMAGE_PRICE", 0),
             image_model=values.get("EDITOR_IMAGE_MODEL", "").removeprefix("openai:"),
+            embeddings=_embeddings(values, services),
             prompts=prompts,
             allow_private_urls=_switch(values, "EDITOR_ALLOW_PRIVATE_URLS"),
             contact=quote(values.get("EDITOR_CONTACT", ""), "@:/+"),
@@ -166,6 +168,15 @@ def _model(choice: str, services: Mapping[str, Service]) -> tuple[str, str]:
     if provider == "ollama" and not name:
         raise UsageError("name the Ollama model, as in ollama:qwen3")
     return provider, name or default
+
+
+def _embeddings(values: Mapping[str, str], services: Mapping[str, Service]) -> str:
+    if "EDITOR_EMBEDDINGS" not in values:
+        return ""
+    provider, _, name = values["EDITOR_EMBEDDINGS"].partition(":")
+    if provider.lower() not in ("openai", "openrouter", "ollama") or not name:
+        raise UsageError("EDITOR_EMBEDDINGS must be provider:name, with one of openai, openrouter, ollama")
+    return ":".join(_model(values["EDITOR_EMBEDDINGS"], services))
 
 
 def _number(values: Mapping[str, str], name: str, default: float) -> float:

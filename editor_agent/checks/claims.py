@@ -1,10 +1,11 @@
 """One claim against its evidence, with no model."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from editor_agent.checks.figures import missing_figures
-from editor_agent.checks.wording import missing_quotations, names, overlap, term_set
+from editor_agent.checks.questions import Question, is_rounded_from, questions
+from editor_agent.checks.wording import names, overlap, term_set
+from editor_agent.language import in_other_language
 
 # The share of a claim's terms that its evidence must have: the one constant fitted on labelled claims.
 ENOUGH_OVERLAP = 0.6
@@ -18,13 +19,29 @@ class Check:
     reason: str
 
 
-def broken_rule(claim: str, evidence: list[str], calculations: Mapping[str, str] | None = None) -> str:
-    """Why the evidence cannot support the claim, whatever a judge may say; empty if no rule speaks against it."""
-    if figures := missing_figures(claim, evidence, calculations):
-        return f"its source does not give {', '.join(figures)}" if evidence else f"no source for {', '.join(figures)}"
-    if quotations := missing_quotations(claim, evidence):
-        return f"its source does not have the quotation “{quotations[0]}”"
-    return ""
+def not_given(unanswered: Sequence[Question], evidence: Sequence[str]) -> str:
+    """The reason for failing a claim; empty if no question is left."""
+    if not unanswered:
+        return ""
+    missing = ", ".join(question.words for question in unanswered)
+    if unanswered[0].figure is None:
+        return f"its source does not have the quotation {unanswered[0].words}"
+    return f"its source does not give {missing}" if evidence else f"no source for {missing}"
+
+
+def open_without_judge(asked: Sequence[Question], evidence: Sequence[str]) -> list[Question]:
+    """With nobody to ask, a figure that is rounded and a quotation that is translated get the benefit of the doubt."""
+
+    def is_excused(question: Question) -> bool:
+        if question.figure:
+            return is_rounded_from(question.figure, evidence)
+        return any(in_other_language(question.words, text) for text in evidence)
+
+    return [question for question in asked if not is_excused(question)]
+
+
+def broken_rule(claim: str, evidence: list[str]) -> str:
+    return not_given(open_without_judge(questions(claim, evidence), evidence), evidence)
 
 
 def doubt(claim: str, evidence: list[str]) -> str:

@@ -5,22 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from itertools import zip_longest
 
 from editor_agent.article import BRIEF, Passage, Sentence
-from editor_agent.checks.claims import ENOUGH_OVERLAP, broken_rule, doubt
-from editor_agent.checks.wording import closest_words, cover, is_copied, leans_on_previous, overlap
-from editor_agent.language import NAMES, Language, is_written_in
+from editor_agent.checks.claims import ENOUGH_OVERLAP, doubt, not_given, open_without_judge
+from editor_agent.checks.questions import Question, questions
+from editor_agent.checks.quotations import has_quotation_marks, is_copied
+from editor_agent.checks.wording import closest_words, cover, overlap
+from editor_agent.language import Language, is_written_in, profile
 from editor_agent.render.draft import ADDRESS, plain
 
-AFTER_A_CHANGE = "the sentence before it has changed, so what it points back to may have too"
-_MADE_UP = re.compile(
-    r"(?i)(?:suppose|imagine|let['’]s say|say you|(?:take|consider) an?(?! look| moment))\b"
-    r"|假[设設如]|[设設]想|比方[说說]"
-)
-_UNIT = re.compile(r"(?i)[mb]illion|trillion|thousand|[万萬]?[亿億]|[万萬]|%")
 _DOMAIN = re.compile(r"[a-z\d-]+\.(?:com|org|net|io|gov|edu|cn|ai|dev|co|ly)\b", re.ASCII)
-_CALLOUT = re.compile(r"\w+ ?[:：]")  # "> Tip: …" quotes nobody
+_NO_QUOTATION = re.compile(r"\w+ ?[:：]|[-–—―]")  # "> Tip: …" quotes nobody, and "> — Ann Lee" says who is quoted
+_ATTRIBUTION = re.compile(r"\s*(?:[—―]+|\s[-–]+\s)[^—―–]{1,80}$")
 
 
 @dataclass(frozen=True)
@@ -29,8 +25,11 @@ class Evidence:
 
     passages: list[Passage]
     calculations: Mapping[str, str] = field(default_factory=dict)
+    language: Language = "en"  # of the sentences
+    example: str = ""  # made up for the article's code, whose values its sentences may name
     own_words: bool = False  # the passages are the article's own body, which its lead may copy
-    as_cited: bool = False  # the text is a person's, so its citations are checked and not corrected
+    as_cited: bool = False  # the text is a person's, so it is checked and not corrected
+    unrelated: bool = False  # the sentences are single claims, and make no text
     today: str = field(default_factory=lambda: str(date.today()))
 
     @cached_property
@@ -40,88 +39,80 @@ class Evidence:
     def cited(self, cites: list[str]) -> list[Passage]:
         return [self._by_id[cite] for cite in cites]
 
+    def texts(self, cites: list[str]) -> list[str]:
+        """A source's title and date count as its words."""
+        return [f"{p.source.title} ; {p.source.date} ;\n{p.text}" for p in self.cited(cites)]
+
     def closest(self, claim: str, most: int) -> list[str]:
         """The ids of the few passages that together have most of the claim's words, if they have enough to matter."""
         ids = list(self._by_id)
         nearest = [ids[i] for i in cover(claim, self.texts(ids), most)]
         return nearest if overlap(claim, self.texts(nearest)) >= ENOUGH_OVERLAP / 2 else []
 
-    def texts(self, cites: list[str]) -> list[str]:
-        """A source's title and date count as its words."""
-        return [f"{p.source.title} ; {p.source.date} ;\n{p.text}" for p in self.cited(cites)]
+    def questions(self, unit: Sentence) -> list[Question]:
+        """The unit's figures, dates and quotations that are not to be found in what it cites."""
+        texts = self.texts(unit.cites)
+        if self.example:
+            texts.append(self.example)
+        return questions(claim_of(unit), texts, self.calculations, self.language)
 
 
-def apply_rules(units: list[Sentence], evidence: Evidence, language: Language, judged: bool) -> list[Sentence]:
+def claim_of(unit: Sentence) -> str:
+    claim = ADDRESS.sub("", plain(unit.text, code=False))
+    if ">" in unit.prefix and not _NO_QUOTATION.match(claim) and not has_quotation_marks(claim):
+        return f"“{_ATTRIBUTION.sub('', claim)}”"
+    return claim
+
+
+def apply_rules(units: list[Sentence], evidence: Evidence, judged: bool) -> list[Sentence]:
     """Unchecked units come back unsupported, or still unchecked for the judge. Without one, word overlap decides
     between supported and flagged."""
     checked: list[Sentence] = []
     for unit in units:
         if unit.verdict == "unchecked" and unit.kind != "code":
-            claim = plain(unit.text, code=False)
-            if unit.kind == "row" and broken_rule(claim, evidence.texts(unit.cites), evidence.calculations):
-                claim = _with_units(claim, next((u.text for u in reversed(checked) if u.kind == "header"), ""))
-            cites = unit.cites
-            if _may_be_cited_anew(claim, cites, evidence, judged):
-                cites = _best_citation(claim, cites, evidence)
-            unit = replace(unit, cites=cites, evidence=[closest_words(claim, p.text) for p in evidence.cited(cites)])
+            unit = _with_citations(unit, evidence)
             before = checked[-1] if checked and checked[-1].block == unit.block else None
-            if reason := _fault(unit, claim, before, evidence, language, judged):
-                unit = replace(unit, verdict="unsupported", reason=reason)
+            if fault := _fault(unit, before, evidence):
+                unit = replace(unit, verdict="unsupported", reason=fault)
             elif not judged:
-                reason = doubt(claim, evidence.texts(cites))
-                unit = replace(unit, verdict="flagged" if reason else "supported", reason=reason)
+                unit = _without_judge(unit, evidence)
         checked.append(unit)
     return checked
 
 
-def _with_units(row: str, header: str) -> str:
-    """Under "Revenue ($ million)", 12 means 12 million."""
-    units = [found[0] if (found := _UNIT.search(name)) else "" for name in header.split(" | ")]
-    cells = zip_longest(row.split(" | "), units, fillvalue="")
-    return " | ".join(f"{cell} {unit}" if cell[-1:].isdigit() else cell for cell, unit in cells)
+def _with_citations(unit: Sentence, evidence: Evidence) -> Sentence:
+    """The writer's, unless other passages that are plainly about the same thing have a figure that those lack."""
+    claim = claim_of(unit)
+    if not (evidence.as_cited or evidence.own_words) and evidence.questions(unit):
+        nearest = evidence.closest(claim, 2)
+        own = unit.cites if overlap(claim, evidence.texts(unit.cites)) >= ENOUGH_OVERLAP / 2 else []
+        for cites in (list(dict.fromkeys(own + nearest[:1])), nearest):
+            if cites and not evidence.questions(replace(unit, cites=cites)):
+                unit = replace(unit, cites=cites)
+                break
+    return replace(unit, evidence=[closest_words(claim, passage.text) for passage in evidence.cited(unit.cites)])
 
 
-def _may_be_cited_anew(claim: str, cites: list[str], evidence: Evidence, judged: bool) -> bool:
-    """A judge can tell which passage a sentence needs, but may not pass a figure that the cited ones lack."""
-    if evidence.as_cited or evidence.own_words:
-        return False
-    return not judged or bool(broken_rule(claim, evidence.texts(cites), evidence.calculations))
+def _without_judge(unit: Sentence, evidence: Evidence) -> Sentence:
+    texts = evidence.texts(unit.cites)
+    if reason := not_given(open_without_judge(evidence.questions(unit), texts), texts):
+        return replace(unit, verdict="unsupported", reason=reason)
+    reason = doubt(plain(unit.text, code=False), texts)
+    return replace(unit, verdict="flagged" if reason else "supported", reason=reason)
 
 
-def _best_citation(claim: str, cites: list[str], evidence: Evidence) -> list[str]:
-    """The writer's citation if it fits; else that of the passages that do."""
-
-    def fit(candidate: list[str]) -> float:
-        texts = evidence.texts(candidate)
-        return -1 if broken_rule(claim, texts, evidence.calculations) else overlap(claim, texts)
-
-    own = fit(cites)
-    if cites and own >= ENOUGH_OVERLAP:
-        return cites
-    nearest = evidence.closest(claim, 2)
-    # Where only the figures are missing from the cited passage, less likeness will do.
-    enough = ENOUGH_OVERLAP if own >= 0 else ENOUGH_OVERLAP / 2
-    candidates = [nearest[:1], list(dict.fromkeys(cites + nearest[:1])), nearest]
-    return next((candidate for candidate in candidates if candidate and fit(candidate) >= enough), cites)
-
-
-def _fault(
-    unit: Sentence, claim: str, before: Sentence | None, evidence: Evidence, language: Language, judged: bool
-) -> str:
-    unknown_site = any(name not in str(evidence.passages).lower() for name in _DOMAIN.findall(claim))
-    if (ADDRESS.search(claim) or unknown_site) and not evidence.as_cited:
+def _fault(unit: Sentence, before: Sentence | None, evidence: Evidence) -> str:
+    """What a model may not write, true or not. A person may."""
+    if evidence.as_cited:
+        return ""
+    text = plain(unit.text, code=False)
+    unknown_site = any(name not in str(evidence.passages).lower() for name in _DOMAIN.findall(text))
+    if ADDRESS.search(text) or unknown_site:
         return "it holds a web address, and only footnotes may"
-    if not is_written_in(unit.text, language):
-        return f"it is not in {NAMES[language]}"
-    if not judged and unit.reason == AFTER_A_CHANGE and leans_on_previous(claim):
-        return "it leans on the sentence before it, which was removed"
-    if judged and not unit.cites and _MADE_UP.match(claim):
-        return ""  # the judge passes it only as stating no fact
-    quoted = f"“{claim}”" if ">" in unit.prefix and not _CALLOUT.match(claim) else claim
-    if reason := broken_rule(ADDRESS.sub("", quoted), evidence.texts(unit.cites), evidence.calculations):
-        return reason
+    if not is_written_in(unit.text, evidence.language):
+        return f"it is not in {profile(evidence.language).name}"
     others = [] if evidence.own_words else [p.text for p in evidence.passages if p.source != BRIEF]
-    earlier = plain(before.text, code=False) if before and before.verdict != "unsupported" else ""
-    if is_copied(quoted, earlier if unit.kind == "prose" else "", others):
+    follows_prose = before and before.verdict != "unsupported" and unit.kind == "prose"
+    if is_copied(claim_of(unit), claim_of(before) if before and follows_prose else "", others):
         return "it copies its source at length without quotation marks"
     return ""

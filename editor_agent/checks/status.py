@@ -2,9 +2,10 @@
 
 from datetime import date, timedelta
 
-from editor_agent.article import Article
+from editor_agent.article import BRIEF, Article
 from editor_agent.checks.code import unsourced_code
 from editor_agent.checks.tidying import REPEAT
+from editor_agent.sources.dates import is_recent
 
 MUCH_REMOVED = 0.2
 NO_JUDGE = "no capable judge checked it: it was checked by rules and word overlap only"
@@ -51,4 +52,11 @@ def shortfalls(article: Article, length: int, form: str) -> list[str]:
     a_year_ago = str(date.fromisoformat(article.date[:10]) - timedelta(days=365))
     if form == "news" and newest and newest < a_year_ago[: len(newest)]:
         reasons.append(f"it was planned as news, but its newest source is from {newest}")
+    passages = article.passages
+    cited = [passages[cite] for sentence in article.body for cite in sentence.cites if passages[cite].source != BRIEF]
+    if cited and all(passage.source.url and not passage.place for passage in cited):
+        reasons.append("none of its pages could be read, so it rests on a search's snippets")
+    recent = article.assignment.recent
+    if recent and article.assignment.web and not any(s.date and is_recent(s.date, recent) for s in article.sources):
+        reasons.append(f"none of its sources is dated within the past {recent}")
     return reasons

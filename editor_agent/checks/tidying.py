@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from editor_agent.article import Change, Section, Sentence
 from editor_agent.checks.wording import leans_on_previous, repeats
+from editor_agent.language import Language
 from editor_agent.render.draft import plain
 
 REPEAT = "it repeats an earlier section"
@@ -26,7 +27,29 @@ def without_orphans(units: list[Sentence]) -> list[Sentence]:
     return kept[::-1]
 
 
-def without_repeats(sections: list[Section]) -> list[Section]:
+def hanging_on(units: list[Sentence], removed: set[int]) -> dict[int, str]:
+    """The places of the units that cannot stay when those are removed, and why."""
+    hanging = {}
+    for place in sorted(removed):
+        item = units[place]
+        for below in range(place + 1, len(units)) if item.kind in ("item", "step") else []:
+            if units[below].block != item.block or _depth(units[below]) <= _depth(item):
+                break
+            hanging[below] = "it stood under an item that was removed"
+    gone = removed | hanging.keys()
+    for place, unit in enumerate(units[:-1]):
+        if unit.kind == "prose" and unit.text.endswith((":", "：")):
+            led_to = [i for i in range(place + 1, len(units)) if units[i].block == units[place + 1].block]
+            if all(i in gone or units[i].kind == "header" for i in led_to):
+                hanging[place] = "what it led to was removed"
+    return {place: why for place, why in hanging.items() if place not in removed}
+
+
+def _depth(unit: Sentence) -> int:
+    return len(unit.prefix) - len(unit.prefix.lstrip("> "))
+
+
+def without_repeats(sections: list[Section], language: Language) -> list[Section]:
     """A sentence that an earlier section already has goes, unless the next sentence needs it."""
     earlier: list[str] = []
     result = []
@@ -34,9 +57,9 @@ def without_repeats(sections: list[Section]) -> list[Section]:
         kept: list[Sentence] = []
         changes = []
         for unit in reversed(section.sentences):
-            needed = bool(kept) and kept[-1].block == unit.block and leans_on_previous(kept[-1].text)
+            needed = unit.text.endswith((":", "：")) or (bool(kept) and leans_on_previous(kept[-1].text, language))
             text = plain(unit.text)
-            if unit.kind in ("prose", "item") and not needed and any(repeats(text, other) for other in earlier):
+            if unit.kind == "prose" and not needed and any(repeats(text, other) for other in earlier):
                 changes.append(Change(unit.text, "", REPEAT, unit.kind))
             else:
                 kept.append(unit)

@@ -52,6 +52,11 @@ def run(arguments: list[str]) -> int:
         if "output" not in args:
             return int(command(args))
         settings = Settings.load(model=getattr(args, "model", None))
+        if args.run == "reports.check":
+            from editor_agent.cli import drafts
+
+            if drafts.is_draft(args.slug, args.output):  # which needs no output folder, and makes none
+                return drafts.check(args, settings)
         return int(command(args, settings, Shelf(args.output, settings.database_url)))
     except BrokenPipeError:
         return 1

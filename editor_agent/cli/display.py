@@ -9,6 +9,13 @@ from functools import partial
 from editor_agent.language import one_line
 from editor_agent.progress import Event, Watcher
 
+VERDICTS = {
+    "supported": "supported by its source",
+    "no-claim": "states no fact",
+    "flagged": "FLAGGED",
+    "unsupported": "NOT SUPPORTED",
+    "unchecked": "not checked",
+}
 _STAGES = {
     "title": "Looking the topic up",
     "research": "Researching and planning",
@@ -30,11 +37,22 @@ def watching(quiet: bool, detailed: bool) -> Iterator[Watcher | None]:
     elif sys.stderr.isatty():
         live = _Live(detailed)
         try:
-            yield live.show
+            yield _without_repeats(live.show)
         finally:
             live.bar.stop()
     else:
-        yield partial(print_line, detailed=detailed)
+        yield _without_repeats(partial(print_line, detailed=detailed))
+
+
+def _without_repeats(watcher: Watcher) -> Watcher:
+    """Articles that share their documents give the same notices."""
+    given: dict[str, Event] = {}
+
+    def watch(event: Event) -> None:
+        if event.kind != "notice" or given.setdefault(event.text, event) is event:
+            watcher(event)
+
+    return watch
 
 
 def print_line(event: Event, detailed: bool = False) -> None:

@@ -44,8 +44,10 @@ def build_parser() -> Parser:
     command("show", "reports.show", "print each sentence with its verdict and evidence").add_argument(
         "slug", metavar="SLUG"
     )
-    check = command("check", "reports.check", "check an index.md that was edited")
-    check.add_argument("slug", metavar="SLUG")
+    check = command("check", "reports.check", "check an article that was edited, or a draft of your own")
+    check.add_argument("slug", metavar="SLUG|FILE", help="an article, or a Markdown, text or Word file")
+    check.add_argument("--sources", action="append", default=[], metavar="PATH|URL", help="what a draft rests on")
+    check.add_argument("--web", action="store_true", help="also search the web, with words from the draft")
     _model_option(check)
     command("approve", "reports.approve", "make a reviewed article ready").add_argument("slug", metavar="SLUG")
     revise = command("revise", "desk.revise", "change an article as you describe")
@@ -77,7 +79,9 @@ def _writing_options(parser: Parser) -> None:
     add = parser.add_argument
     add("--sources", action="append", default=[], metavar="PATH|URL", help="write from these alone; may be repeated")
     add("--web", action="store_true", help="search the web as well as --sources")
-    add("--lang", metavar="L", help="en, zh or zh-Hant (default: the topic's)")
+    add("--lang", metavar="L", help="a language tag, such as en, zh, de or pt-BR (default: the topic's)")
+    add("--site", action="append", default=[], metavar="DOMAIN", help="use only this site's pages; may be repeated")
+    add("--not-site", action="append", default=[], metavar="DOMAIN", help="never use this site; may be repeated")
     add("--words", type=int, metavar="N", help="length (default: 1,200 words, or 2,000 Chinese characters)")
     add("--brief", default="", metavar="TEXT", help="what the article should say or stress; it counts as a source")
     add("--style", type=Path, metavar="FILE", help="instructions or sample posts for the voice")

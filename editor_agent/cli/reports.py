@@ -5,18 +5,11 @@ from argparse import Namespace
 from collections import Counter
 
 from editor_agent.article import Article, Change, Sentence, Usage
-from editor_agent.cli.display import dollars, watching
+from editor_agent.cli.display import VERDICTS, dollars, watching
+from editor_agent.errors import UsageError
 from editor_agent.language import one_line
 from editor_agent.runs.shelf import EDITED, Shelf, text_hash
 from editor_agent.settings import Settings
-
-_VERDICTS = {
-    "supported": "supported by its source",
-    "no-claim": "states no fact",
-    "flagged": "FLAGGED",
-    "unsupported": "NOT SUPPORTED",
-    "unchecked": "not checked",
-}
 
 
 def status(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
@@ -61,6 +54,8 @@ def show(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
 
 def check(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     slug = shelf.find(args.slug)
+    if args.sources or args.web:
+        raise UsageError("an article is checked against its own sources; --sources and --web are for a draft")
     from editor_agent.runs.checking import check_article
     from editor_agent.runs.writer import Writer
 
@@ -102,8 +97,8 @@ def _print_part(article: Article, mark: str, units: list[Sentence], changes: lis
 
 
 def _print_unit(article: Article, unit: Sentence, mark: str = "") -> None:
-    verdict = _VERDICTS[unit.verdict].replace("its source", "its source" if unit.cites else "the body")
+    verdict = VERDICTS[unit.verdict].replace("its source", "its source" if unit.cites else "the body")
     print(f"{mark}{unit.text}\n    {verdict}{': ' * bool(unit.reason)}{unit.reason}")
     passages = article.passages
     for cite, quoted in zip(unit.cites, unit.evidence, strict=False):
-        print(f"    “{one_line(quoted)}” ({passages[cite].source.url or passages[cite].source.title})")
+        print(f"    “{one_line(quoted)}” ({passages[cite].source.place})")

@@ -15,7 +15,7 @@ from editor_agent.assignment import assign
 from editor_agent.cli.display import dollars, watching
 from editor_agent.errors import BudgetSpent, UsageError
 from editor_agent.files import read_text
-from editor_agent.progress import Reporter
+from editor_agent.progress import Reporter, summed_up
 from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.batch import Batch, edition_options, run_batch
 from editor_agent.runs.shelf import Shelf
@@ -48,6 +48,8 @@ def write(args: Namespace, settings: Settings, shelf: Shelf) -> int:
         print("It is written already; --force writes it again.", file=sys.stderr)
     if outcome.result == "written" and not args.quiet:
         print(f"Written: {outcome.tokens:,} tokens, {dollars(outcome.cost)}.", file=sys.stderr)
+    if args.quiet and not args.json:  # otherwise they were said as they came up
+        sys.stderr.writelines(f"{notice}\n" for notice in summed_up(outcome.notices))
     if remark := _remark(outcome):
         print(remark if outcome.status else f"editor-agent: {remark}", file=sys.stderr)
     if outcome.outage and outcome.reasons[0].startswith("search"):
@@ -93,7 +95,9 @@ def graph(args: Namespace) -> int:
 
 
 def _options(args: Namespace) -> dict[str, Any]:
-    options = {name: getattr(args, name) for name in ("lang", "words", "brief", "sources", "web", "recent")}
+    options = {
+        name: getattr(args, name) for name in ("lang", "words", "brief", "sources", "web", "recent", "site", "not_site")
+    }
     return options | {"style": read_text(args.style) if args.style else ""}
 
 
@@ -110,8 +114,11 @@ def _remark(outcome: Outcome) -> str:
 
 def _print_table(done: Batch, quiet: bool) -> None:
     """With `quiet`, only this run's failures and holds, so that cron sends mail only when there is news."""
+    said: set[str] = set()
     for outcome in done.outcomes:
-        remark = "; ".join(filter(None, [_remark(outcome), *outcome.notices]))
+        notices = [notice for notice in outcome.notices if notice not in said]
+        said.update(notices if outcome.result == "written" else [])
+        remark = "; ".join(filter(None, [_remark(outcome), *summed_up(notices)]))
         worked_on = outcome.result in ("written", "failed")
         if (worked_on and remark) if quiet else (worked_on or remark):
             figures = f"{outcome.tokens:,} tokens  {dollars(outcome.cost)}" if outcome.result == "written" else ""

@@ -37,8 +37,7 @@ def articles(desk: Desk) -> JSONResponse:
 
 @router.post("/articles")
 def write(body: Topic, desk: Desk) -> dict[str, str]:
-    desk.write(assignment := assign(body.topic))
-    return {"slug": assignment.slug}
+    return {"slug": desk.write(assign(body.topic))}
 
 
 @router.post("/articles/{slug}/retry")

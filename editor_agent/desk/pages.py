@@ -30,7 +30,7 @@ _FOLDER = Path(__file__).parent
 
 def _prose(markdown: str) -> Markup:
     """A model's answer, which like an article keeps no link, image or HTML of its own."""
-    return to_html(render_units(parse_draft(markdown, {}, keep_references=True))).body
+    return to_html(render_units(parse_draft(markdown, {}, by_a_person=True))).body
 
 
 _TEMPLATES = jinja2.Environment(

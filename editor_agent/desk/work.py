@@ -13,6 +13,7 @@ from editor_agent.calls import spawn
 from editor_agent.desk.feed import Feed
 from editor_agent.errors import ArticleError, EditorError
 from editor_agent.language import one_line
+from editor_agent.runs.backlog import as_first_guessed
 from editor_agent.runs.batch import run_batch
 from editor_agent.runs.conversation import BUSY, ask, valid_request
 from editor_agent.runs.shelf import Entry
@@ -51,12 +52,14 @@ class Work:
                 return entry
         raise HTTPException(404, "there is no such article")
 
-    def write(self, assignment: Assignment) -> None:
-        """Nothing is paid for twice: a topic that is written or under way is left to itself."""
+    def write(self, assignment: Assignment) -> str:
+        """Nothing is paid for twice: a topic that is written or under way is left to itself. Gives its slug."""
+        [assignment] = as_first_guessed(self.writer, [assignment], {entry.slug for entry in self.shelf.entries()})
         with self._lock:
             if not self.shelf.has(assignment.slug) and not self.busy("write", assignment.slug):
                 self.shelf.note(assignment)  # which also gives a parked topic a new chance
                 self._start("write", assignment.slug, partial(self._write, assignment))
+        return assignment.slug
 
     def _write(self, assignment: Assignment, writer: Writer) -> object:
         with self._seats:

@@ -10,7 +10,6 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from editor_agent.article import Article, Passage, Sentence, Source
-from editor_agent.checks.figures import missing_figures
 from editor_agent.checks.sentences import Evidence
 from editor_agent.errors import BadReply, Refused
 from editor_agent.graph.prompting import prompt
@@ -22,26 +21,20 @@ from editor_agent.models.replies import json_object
 from editor_agent.render.draft import ADDRESS, escape, parse_like, plain
 from editor_agent.sources.passages import size
 
-# WeChat's limits, in characters. Chinese titles and leads keep to them.
-TITLE_LIMIT = 32
-LEAD_LIMIT = 120
-SMALL_BODY_BYTES = 900  # of the body that the embedded model writes a lead from
-TITLE, LEAD = -1, -2  # block numbers; a heading's is its section's place
+TITLE, LEAD, TAGS = -1, -2, -3  # block numbers; a heading's is its section's place
 NO_HEADING = Sentence("", "heading")
 
 Body = Sequence[Sequence[Sentence]]  # by section
 
-_TAGS = {"type": "array", "items": {"type": "string", "maxLength": 48}, "minItems": 2, "maxItems": 3}
-_SCHEMA = {"type": "object", "properties": {"lead": {"type": "string"}, "tags": _TAGS}, "required": ["lead", "tags"]}
+_SCHEMA = {"type": "object", "required": ["lead", "tags"]}
 
 
 def lead(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     job, plan = runtime.context, state["plan"]
     sentences: list[Sentence] = []
-    tags: list[str] = []
-    if state["drafts"]:
-        drafts = [draft for _, draft in sorted(state["drafts"].items())]
-        body = body_as_evidence(job, drafts, SMALL_BODY_BYTES) if job.small else body_as_evidence(job, drafts)
+    tags = plan.tags
+    if state["drafts"] and not job.small:
+        body = body_as_evidence(job, [draft for _, draft in sorted(state["drafts"].items())])
         passages = list(enumerate(body.passages, 1))
         question = prompt(job, "summary", today=state["today"], title=plan.title, passages=passages)
         with suppress(Refused):  # for one section's sake, which will be left out; the article is then held
@@ -57,9 +50,10 @@ def check_lead(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
         cut = {index for index, new in state["edits"].get(place, {}).items() if not new}
         body.append([unit for i, unit in enumerate(units) if unit.verdict != "unsupported" and i not in cut])
     is_sourced = any(unit.cites for units in body for unit in units)
-    if not is_sourced:
+    if not is_sourced or runtime.context.small:
         return {"frame_in_doubt": True}
-    return {"frame": checked_frame(runtime.context, state["frame"], body, state["today"])}
+    evidence = replace(body_as_evidence(runtime.context, body), today=state["today"])
+    return {"frame": checked_frame(runtime.context, state["frame"], evidence)}
 
 
 def heading(text: str) -> Sentence:
@@ -73,7 +67,17 @@ def body_as_evidence(job: Job, body: Body, room: int = 10**6) -> Evidence:
     excess = sum(size(sentence) for text in texts for sentence in text) - job.room(room, 800)
     while excess > 0 and len(longest := max(texts, key=len)) > 1:
         excess -= size(longest.pop())
-    return Evidence([Passage(str(i), Source(""), join_sentences(text)) for i, text in enumerate(texts)], own_words=True)
+    passages = [Passage(str(place), Source(""), join_sentences(text)) for place, text in enumerate(texts)]
+    return Evidence(passages, language=job.assignment.language, own_words=True)
+
+
+def evidence_for_frame(job: Job, article: Article) -> Evidence:
+    """The body. A lead in a source's own words is not repeated there, and rests on that source."""
+    body = body_as_evidence(job, [section.sentences for section in article.sections])
+    if not article.close_to_sources:
+        return body
+    cites = Evidence(article.dossier).closest(" ".join(sentence.text for sentence in article.lead), 1)
+    return replace(body, passages=body.passages + [article.passages[cite] for cite in cites])
 
 
 def frame_of(article: Article) -> Frame:
@@ -108,22 +112,24 @@ def from_units(job: Job, frame: Frame, units: list[Sentence], body: Evidence) ->
     return replace(frame, title=title, lead=at(LEAD), headings=headings)
 
 
-def checked_frame(job: Job, frame: Frame, body: Body, today: str) -> Frame:
-    evidence = replace(body_as_evidence(job, body), today=today)
+def checked_frame(job: Job, frame: Frame, evidence: Evidence) -> Frame:
     units, given = frame_units(frame, evidence), job.assignment.front.get("title")
     if given:  # the user's own words are not ours to change
         others = [unit for unit in units if unit.block != TITLE]
         units = [Sentence(escape(given), "heading", TITLE, verdict="no-claim"), *others]
-    elif job.chinese and len(plain(frame.title.text)) > TITLE_LIMIT:
-        units[0] = replace(units[0], verdict="unsupported", reason=f"it must have at most {TITLE_LIMIT} characters")
+    elif 0 < (limit := job.language.title_limit) < len(plain(frame.title.text)):
+        units[0] = replace(units[0], verdict="unsupported", reason=f"it must have at most {limit} characters")
+    # A tag is published too. One that fails is dropped, as if it had been mended already.
+    everything = [passage.id for passage in evidence.passages]
+    units += [Sentence(f"Tag: {escape(tag)}", "heading", TAGS, cites=everything, repaired=True) for tag in frame.tags]
     units, changes = settle(job, units, evidence, frame.changes)
+    tags = [plain(unit.text).removeprefix("Tag: ") for unit in units if unit.block == TAGS]
     frame = from_units(job, frame, units, evidence)
-    tags = [tag for tag in frame.tags if not _is_claim(tag, evidence)]
     return replace(frame, lead=_within_limit(job, frame.lead), tags=tags, changes=changes)
 
 
 def _within_limit(job: Job, sentences: list[Sentence]) -> list[Sentence]:
-    while job.chinese and len(plain(join_sentences([sentence.text for sentence in sentences]))) > LEAD_LIMIT:
+    while 0 < job.language.lead_limit < len(plain(join_sentences([sentence.text for sentence in sentences]))):
         sentences = sentences[:-1]
     return sentences
 
@@ -133,14 +139,16 @@ def _read_lead(job: Job, reply: str) -> tuple[list[Sentence], list[str]]:
     if not isinstance(found.get("lead"), str) or not isinstance(found.get("tags"), list):
         raise BadReply('it needs a "lead" and a list of "tags"')
     units = read_section(language, {}, one_line(found["lead"]))
-    sentences = _within_limit(job, [Sentence(unit.text) for unit in units[: 1 if job.small else 3]])
+    sentences = _within_limit(job, [Sentence(unit.text) for unit in units[:3]])
     if not sentences:
-        raise BadReply(f"the lead must have at most {LEAD_LIMIT} characters")
-    tags = (in_script(one_line(str(tag)).strip("#, "), language) for tag in found["tags"])
-    return sentences, list(dict.fromkeys(tag for tag in tags if 0 < len(tag) <= 40))[:5]
+        raise BadReply(f"the lead must have at most {job.language.lead_limit} characters")
+    return sentences, read_tags(job, found["tags"])
 
 
-def _is_claim(tag: str, body: Evidence) -> bool:
-    """A tag is published too, so it may bring in no figure, address or markup."""
-    texts = [passage.text for passage in body.passages]
-    return bool(ADDRESS.search(tag) or re.search(r"[<>\[\]{}]", tag) or missing_figures(tag, texts))
+def read_tags(job: Job, given: list[object]) -> list[str]:
+    """Short words, with no address or markup."""
+    tags = (in_script(one_line(str(tag)).strip("#, "), job.assignment.language) for tag in given)
+    words = [tag for tag in tags if re.search(r"[^\W\d_]", tag) and len(tag) <= 40]
+    return list(dict.fromkeys(tag for tag in words if not ADDRESS.search(tag) and not re.search(r"[<>\[\]{}]", tag)))[
+        :5
+    ]

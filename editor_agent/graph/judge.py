@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from editor_agent.article import Passage, Sentence, Verdict
-from editor_agent.checks.claims import ENOUGH_OVERLAP
-from editor_agent.checks.figures import grounded
+from editor_agent.checks.claims import ENOUGH_OVERLAP, not_given
+from editor_agent.checks.questions import grounded
 from editor_agent.checks.sentences import Evidence
 from editor_agent.checks.wording import overlap
 from editor_agent.errors import BadReply
@@ -30,6 +30,7 @@ class _Line:
     cites: tuple[int, ...] = ()
     fault: str = ""
     note: str = ""
+    questions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class _Answer:
     verdict: Verdict
     reason: str
     mend: str
+    quoted: list[str]  # the source's words, in answer to the rules' questions
 
 
 def judge(model: Model, units: list[Sentence], evidence: Evidence) -> Checked:
@@ -44,9 +46,11 @@ def judge(model: Model, units: list[Sentence], evidence: Evidence) -> Checked:
     places = [place for place, unit in enumerate(units) if _needs_the_judge(unit, evidence)]
     judged, mends = list(units), {}
     for place, answer in zip(places, _ask(model, units, places, evidence), strict=True):
-        judged[place] = _with_verdict(units[place], answer)
-        if judged[place].verdict == "unsupported" and not evidence.as_cited:
-            mends[place] = _read_mend(model, units[place], answer.mend, evidence)
+        judged[place] = unit = _with_verdict(units[place], answer, evidence)
+        # Where it passed what the rules then failed, it has not been asked for a mend yet.
+        was_asked = "unsupported" in (answer.verdict, units[place].verdict) or not unit.cites
+        if unit.verdict == "unsupported" and was_asked and not evidence.as_cited:
+            mends[place] = _read_mend(units[place], answer.mend, evidence)
     return Checked(judged, mends)
 
 
@@ -61,12 +65,13 @@ def _ask(model: Model, units: list[Sentence], places: list[int], evidence: Evide
         return []
     shown = _passages_to_show([units[place] for place in places], evidence)
     cites = [cite for place in places for cite in units[place].cites]
-    reply_tokens = 100 + sum(30 + 2 * length(units[place].text) for place in places)
+    reply_tokens = 100 + sum(40 + 2 * length(units[place].text) for place in places)
     ask = partial(
         model.prompt,
         "judge",
         today=evidence.today,
         mend=not evidence.as_cited,
+        unrelated=evidence.unrelated,
         calculations=grounded(evidence.calculations, evidence.texts(cites)),
         lines=_lines(units, places, evidence),
     )
@@ -100,8 +105,12 @@ def _lines(units: list[Sentence], places: list[int], evidence: Evidence) -> list
         text = _as_written(unit)
         if place in places:
             cites = tuple(numbers[cite] for cite in unit.cites)
-            remark = {"fault": unit.reason} if unit.verdict == "unsupported" else {"note": unit.reason}
-            lines.append(_Line(text, places.index(place) + 1, cites, **remark))
+            line = _Line(text, places.index(place) + 1, cites)
+            if unit.verdict == "unsupported":
+                lines.append(replace(line, fault=unit.reason))
+            else:
+                asked = tuple(question.words for question in evidence.questions(unit))
+                lines.append(replace(line, note=unit.reason, questions=asked))
         elif any(-1 <= judged - place <= _CONTEXT for judged in places) or (
             unit.kind == "header" and unit.block in tables
         ):
@@ -121,7 +130,10 @@ def _read_answers(count: int, reply: str) -> list[_Answer]:
     answers: dict[int, _Answer] = {}
     for number, letter, rest in _LINE.findall(reply):
         reason, _, mend = rest.partition("=>")
-        answer = _Answer(_VERDICTS[letter], one_line(reason).strip(" :*-–—"), mend.strip())
+        quoted = re.findall("<q>(.*?)</q>", reason)
+        answer = _Answer(
+            _VERDICTS[letter], one_line(re.sub("</?q>", '"', reason)).strip(" :*-–—"), mend.strip(), quoted
+        )
         if answers.setdefault(int(number), answer).verdict != answer.verdict:
             raise BadReply(f"sentence {number} was given two verdicts")
     if sorted(answers) != list(range(1, count + 1)):
@@ -129,25 +141,31 @@ def _read_answers(count: int, reply: str) -> list[_Answer]:
     return [answers[number] for number in sorted(answers)]
 
 
-def _with_verdict(unit: Sentence, answer: _Answer) -> Sentence:
-    if unit.verdict == "unsupported":  # no judge overrules a rule
+def _with_verdict(unit: Sentence, answer: _Answer, evidence: Evidence) -> Sentence:
+    """The judge can fail anything. It can pass only what has a source, and whose questions its quotations answer."""
+    if unit.verdict == "unsupported":
         return unit
+    texts = evidence.texts(unit.cites)
+    unanswered = [each for each in evidence.questions(unit) if not each.is_answered_by(answer.quoted, texts)]
+    reason = not_given(unanswered, texts)
     if answer.verdict == "unsupported":
-        return replace(unit, verdict="unsupported", reason=answer.reason or "its source does not support it")
-    if answer.verdict == "supported" and not unit.cites and unit.kind not in ("heading", "header"):
-        return replace(unit, verdict="unsupported", reason="it states a fact and cites no source")
-    return replace(unit, verdict=answer.verdict, reason="")
+        reason = reason or answer.reason or "its source does not support it"
+    elif answer.verdict == "supported" and not unit.cites and unit.kind not in ("heading", "header"):
+        if not reason and unit.text.endswith(("?", "？")):
+            return replace(unit, verdict="no-claim", reason="")
+        reason = reason or "it states a fact and cites no source"
+    return replace(unit, verdict="unsupported" if reason else answer.verdict, reason=reason)
 
 
-def _read_mend(model: Model, unit: Sentence, mend: str, evidence: Evidence) -> list[Sentence]:
+def _read_mend(unit: Sentence, mend: str, evidence: Evidence) -> list[Sentence]:
     """Nothing, if it is DROP or cannot stand in the unit's place."""
     if not mend and not unit.cites:  # a fact that only lacks its citation is tried on the closest passages
         cites = evidence.closest(plain(unit.text), 2)
         return [replace(unit, cites=cites, verdict="unchecked", reason="", repaired=True)] if cites else []
     if mend.strip("`*.。 ").upper() == "DROP":
         return []
-    text = in_script(mend.removeprefix("> "), model.language)
-    new = parse_like(text, unit, ids_by_mark(enumerate(evidence.passages, 1)))
+    text = in_script(mend.removeprefix("> "), evidence.language)
+    new = parse_like(text, unit, ids_by_mark(enumerate(evidence.passages, 1)), evidence.language)
     if new and unit.kind == "heading" and length(new[0].text) > 2 * length(unit.text) + 5:
         return []
     most = 2 if unit.kind == "prose" else 1

@@ -34,7 +34,7 @@ def line_edit(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
 
 
 def _reply_length(job: Job) -> int:
-    return 10 * round(0.15 * math.sqrt(job.article_bytes)) * (2 if job.chinese else 1)
+    return job.language.in_units(round(1.5 * math.sqrt(job.article_bytes)))
 
 
 def _reply_tokens(job: Job) -> int:
@@ -78,7 +78,7 @@ def _edit(job: Job, state: ContentState, places: list[int]) -> Edits:
         for number, (place, index) in where.items():
             old = drafts[place][index]
             text = in_script(re.sub(r"<\d+> ?", "", rewrites.get(number, "")), job.assignment.language)
-            if new := parse_like(text, old, ids_by_mark(enumerate(dossier, 1))):
+            if new := parse_like(text, old, ids_by_mark(enumerate(dossier, 1)), job.assignment.language):
                 edits.setdefault(place, {})[index] = _with_citations(new, old)
             elif number in cuts and old.kind != "step":
                 edits.setdefault(place, {})[index] = []

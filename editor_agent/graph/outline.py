@@ -9,7 +9,7 @@ from editor_agent.article import Passage
 from editor_agent.errors import BadReply
 from editor_agent.graph.prompting import prompt
 from editor_agent.graph.state import Job, Part, Plan
-from editor_agent.language import NAMES, in_script, is_written_in, language_of, one_line
+from editor_agent.language import in_script, is_written_in, one_line
 
 FORMS = ["news", "explainer", "how-to", "comparison"]
 _LABEL = re.compile(
@@ -33,7 +33,8 @@ def plan_prompt(
     job: Job, today: str, passages: list[tuple[int, Passage]], *, opening: bool, may_search: bool = False
 ) -> list[AnyMessage]:
     count = section_count(job)
-    length = (50 + 25 * count) * (2 if job.chinese else 1)
+    per_section = 40 if job.language.counts_characters else 25  # its labels and numbers take more characters than words
+    length = job.language.in_units(50 + per_section * count)
     variables = {"today": today, "passages": passages, "count": count, "plan_length": length}
     return prompt(job, "plan", **variables, opening=opening, may_search=may_search)
 
@@ -72,9 +73,9 @@ def read_title(job: Job, given: object, headings: list[str]) -> str:
     if not title:
         raise BadReply("it needs a title")
     own_words = [" ".join(headings)] if fixed else [" ".join(headings), title]
-    has_no_chinese = job.chinese and language_of("".join(headings)) == "en"
-    if has_no_chinese or not all(is_written_in(text, language) for text in own_words):
-        raise BadReply(f"the title and headings must be in {NAMES[language]}")
+    in_other_script = job.language.script != "Latn" and "".join(headings).isascii()
+    if in_other_script or not all(is_written_in(text, language) for text in own_words):
+        raise BadReply(f"the title and headings must be in {job.language.name}")
     return str(title)
 
 

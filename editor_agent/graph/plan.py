@@ -1,27 +1,27 @@
 """Settle the plan, and send one branch to write each section."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Command, Send
 
 from editor_agent.article import BRIEF, Passage
-from editor_agent.errors import BadReply, DeadEnd
-from editor_agent.graph.outline import clean_title, plan_prompt, plan_tokens, read_plan, read_title, section_count
+from editor_agent.errors import DeadEnd
+from editor_agent.graph.embedded import name_stretches
+from editor_agent.graph.outline import plan_prompt, plan_tokens, read_plan
 from editor_agent.graph.prompting import ids_by_mark, numbered, prompt
 from editor_agent.graph.screening import screened
 from editor_agent.graph.state import SMALL_WINDOW, ContentState, Job, Part, Plan, SectionOrder
 from editor_agent.graph.write import reply_tokens
-from editor_agent.language import in_script, tokens
-from editor_agent.models.replies import json_object, prose
+from editor_agent.language import tokens
+from editor_agent.models.replies import prose
 from editor_agent.sources.dossier import choose
-from editor_agent.sources.passages import Ranking, fit, opening, size, stretches
+from editor_agent.sources.passages import Ranking, fit, size
 
 OWN_SHARE = 0.5  # of the dossier's room that the user's documents have at least, beside the web
 THIN = 0.8  # a plan for less than this share of the length is short on purpose
-_GLIMPSE = 400  # bytes of each stretch that the embedded model names it by
 
 
 def plan(state: ContentState, runtime: Runtime[Job]) -> Command[Literal["write"]]:
@@ -31,7 +31,7 @@ def plan(state: ContentState, runtime: Runtime[Job]) -> Command[Literal["write"]
         outline = read_plan(job, prose(messages[-1]))
     elif job.small:
         dossier = dossier + _own_documents(job, state)
-        messages, outline = [], _name_stretches(job, dossier)
+        messages, outline = [], name_stretches(job, dossier)
     else:
         dossier, messages = _plan_afresh(job, today, dossier + _own_documents(job, state))
         outline = read_plan(job, prose(messages[-1]))
@@ -54,7 +54,7 @@ def _own_documents(job: Job, state: ContentState) -> list[Passage]:
     total = max(job.dossier_room, filled + int(OWN_SHARE * job.dossier_room))
     if job.holds_dossier:
         total = job.room(total, SMALL_WINDOW // 2)
-    return choose(job.library.own_passages(queries), queries, total - filled, state["dossier"])
+    return choose(job.library.own_passages(queries), queries, total - filled, state["dossier"], job.library.by_meaning)
 
 
 def _plan_afresh(job: Job, today: str, dossier: list[Passage]) -> tuple[list[Passage], list[AnyMessage]]:
@@ -72,39 +72,6 @@ def _plan_afresh(job: Job, today: str, dossier: list[Passage]) -> tuple[list[Pas
         return [*question, AIMessage(job.model.ask("plan", question, read, plan_tokens(job)))]
 
     return screened(job, dossier, ask)
-
-
-def _name_stretches(job: Job, dossier: list[Passage]) -> Plan:
-    """The embedded model cannot make an outline, so code picks stretches of the sources, and it names them."""
-    count = max(3, min(round(job.article_bytes / 900), section_count(job)))
-    sources = [passage for passage in dossier if passage.source != BRIEF]
-    runs = stretches(sources, job.assignment.topic, count, job.room(int(2 * job.article_bytes / count), 800))
-    if not runs:
-        return Plan("", [])
-
-    def read(reply: str) -> Plan:
-        found = json_object(reply)
-        try:
-            headings = [clean_title(section["heading"]) for section in found["sections"]]
-        except (KeyError, TypeError):
-            raise BadReply("it needs a heading for each section") from None
-        parts = [
-            Part(in_script(heading, job.assignment.language), 0, passages=[n for n, _ in numbered(dossier, run)])
-            for heading, run in zip(headings, runs, strict=False)
-        ]
-        return Plan(read_title(job, found.get("title") or "", headings), parts)
-
-    question = prompt(job, "plan", openings=[opening(run[0].text, _GLIMPSE) for run in runs])
-    return job.model.ask("plan", question, read, 800, _headings_schema(len(runs)))
-
-
-def _headings_schema(count: int) -> dict[str, Any]:
-    def record(**fields: object) -> dict[str, Any]:
-        return {"type": "object", "properties": fields, "required": list(fields)}
-
-    line = {"type": "string", "minLength": 3, "maxLength": 120}
-    sections = {"type": "array", "items": record(heading=line), "minItems": count, "maxItems": count}
-    return record(title=line, sections=sections)
 
 
 def _with_lengths(job: Job, outline: Plan, dossier: list[Passage]) -> Plan:
@@ -149,9 +116,9 @@ def _order(
 def _passages_for(job: Job, outline: Plan, part: Part, dossier: list[Passage]) -> list[Passage]:
     """For a writer whose window cannot hold the dossier: the planned ones, then the closest to its beats."""
     wanted = [passage for number, passage in enumerate(dossier, 1) if number in part.passages]
-    wanted += [passage for passage in dossier if passage.source == BRIEF]
     if job.small:  # it muddles whatever does not belong together, so it gets its stretch and no more
         return wanted
+    wanted += [passage for passage in dossier if passage.source == BRIEF]
     plan_text = " ".join([outline.point, outline.example, *(each.heading + each.beats for each in outline.outline)])
     room = job.room(job.dossier_room, reply_tokens(part.words) + tokens(plan_text))
     wanted += Ranking(dossier).best(f"{part.heading} {part.beats}", room)

@@ -6,7 +6,6 @@ from langchain_core.messages import AnyMessage
 
 from editor_agent.article import Passage, Sentence
 from editor_agent.graph.state import Job
-from editor_agent.language import NAMES
 
 
 def prompt(job: Job, name: str, **variables: object) -> list[AnyMessage]:
@@ -14,9 +13,10 @@ def prompt(job: Job, name: str, **variables: object) -> list[AnyMessage]:
         name,
         assignment=job.assignment,
         words=job.words,
-        language=NAMES[job.assignment.language],
-        chinese=job.chinese,
-        unit="characters" if job.chinese else "words",
+        language=job.language.name,
+        profile=job.language,
+        chinese=job.language.base == "zh",
+        unit=job.language.unit,
         house_style=job.house_style,
         **variables,
     )

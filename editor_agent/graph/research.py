@@ -86,7 +86,7 @@ def _new_passages(job: Job, state: ContentState, rounds: int) -> list[Passage]:
     # What the user's own tools answered was asked for, so it always goes in.
     answers = [passage for passage in dict.fromkeys(state["answers"]) if passage not in dossier]
     # The topic has had its share, so the gaps come first.
-    return choose(found, queries[1:] or queries, room, dossier) + answers
+    return choose(found, queries[1:] or queries, room, dossier, job.library.by_meaning) + answers
 
 
 def take_turn(job: Job, stage: str, messages: list[AnyMessage]) -> list[AnyMessage]:

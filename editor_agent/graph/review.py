@@ -1,12 +1,12 @@
 """Judge each section's draft; then take in the judge's mends and the line edit, and judge whatever they changed."""
 
-from dataclasses import replace
 from typing import Any
 
 from langgraph.runtime import Runtime
 
-from editor_agent.article import BRIEF, Section, Sentence
+from editor_agent.article import Section, Sentence
 from editor_agent.calls import all_at_once
+from editor_agent.checks.retelling import in_source_words
 from editor_agent.checks.sentences import Evidence
 from editor_agent.checks.tidying import without_orphans
 from editor_agent.errors import Refused
@@ -19,8 +19,12 @@ def review(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     reviews, left_out = {}, {}
 
     def review_section(place: int) -> None:
+        if runtime.context.small:
+            stretch = [state["dossier"][number - 1] for number in state["plan"].outline[place].passages]
+            reviews[place] = Checked(in_source_words(state["drafts"][place], stretch, runtime.context.language.tag))
+            return
         try:
-            reviews[place] = check(runtime.context, state["drafts"][place], _evidence(runtime.context, state, place))
+            reviews[place] = check(runtime.context, state["drafts"][place], _evidence(runtime.context, state))
         except Refused as refusal:
             left_out[place] = str(refusal)
 
@@ -33,9 +37,9 @@ def mend(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     sections, left_out = {}, {}
 
     def mend_section(place: int) -> None:
-        units, changes = mended(state["reviews"][place], [], state["edits"].get(place, {}))
+        units, changes = mended(state["reviews"][place], [], job.assignment.language, state["edits"].get(place, {}))
         try:
-            units, changes = settle(job, units, _evidence(job, state, place), changes)
+            units, changes = settle(job, units, _evidence(job, state), changes)
         except Refused as refusal:
             left_out[place] = str(refusal)
             return
@@ -55,10 +59,6 @@ def _lost_a_pass(first: Checked, section: Section) -> bool:
     return any(change.before in passed for change in section.changes)
 
 
-def _evidence(job: Job, state: ContentState, place: int) -> Evidence:
-    evidence = Evidence(state["dossier"], state["calculations"], today=state["today"])
-    if job.small:  # it gives no citations, and they are looked for only among the passages that it had
-        numbers = state["plan"].outline[place].passages
-        given = [p for n, p in enumerate(state["dossier"], 1) if n in numbers or p.source == BRIEF]
-        return replace(evidence, passages=given)
-    return evidence
+def _evidence(job: Job, state: ContentState) -> Evidence:
+    language, example = job.assignment.language, state["plan"].example
+    return Evidence(state["dossier"], state["calculations"], language, example, today=state["today"])

@@ -39,7 +39,7 @@ def revised(job: Job, article: Article, request: Request) -> Section:
     room = job.room(2 * NEW_EVIDENCE, 2_000) // 2
     new = Ranking(unseen).best(request.instruction, room)
     calculations = article.calculations | request.calculations
-    evidence = Evidence([*known.values(), *new], calculations, today=str(date.today()))
+    evidence = Evidence([*known.values(), *new], calculations, job.assignment.language, article.example)
     cited = evidence.cited([cite for unit in old.sentences for cite in unit.cites])
     on_file = Ranking([passage for passage in known.values() if passage not in cited]).best(request.instruction, room)
     shown = numbered(evidence.passages, cited + on_file + new)

@@ -16,19 +16,19 @@ def screened(job: Job, new: list[Passage], ask: Callable[[list[Passage]], T]) ->
     try:
         return new, ask(new)
     except Refused:
-        sources = list(dict.fromkeys(passage.source for passage in new))
+        sources = list(dict.fromkeys(passage.source.whole for passage in new))
         verdicts = all_at_once(lambda source: _is_refused(job, source, new), sources)
         refused = [source for source, is_refused in zip(sources, verdicts, strict=True) if is_refused]
         if not refused:
             raise
     for source in refused:
         job.report("notice", f"{source.url or source.title} was left out: the provider's moderation refused it")
-    taken = [passage for passage in new if passage.source not in refused]
+    taken = [passage for passage in new if passage.source.whole not in refused]
     return taken, ask(taken)
 
 
 def _is_refused(job: Job, source: Source, passages: list[Passage]) -> bool:
-    own = [passage for passage in passages if passage.source == source]
+    own = [passage for passage in passages if passage.source.whole == source]
     try:
         job.model.ask("research", job.model.prompt("screen", passages=list(enumerate(own, 1))), str, 50)
     except Refused:

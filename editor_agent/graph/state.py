@@ -10,6 +10,7 @@ from langchain_core.tools import BaseTool
 
 from editor_agent.article import Article, Change, Passage, Section, Sentence, Source
 from editor_agent.assignment import Assignment
+from editor_agent.language import Profile, profile
 from editor_agent.models.chat import Model
 from editor_agent.progress import Reporter
 from editor_agent.sources.dossier import dossier_bytes
@@ -33,12 +34,12 @@ class Job:
 
     @property
     def small(self) -> bool:
-        """The embedded model is asked for less: no tools, shorter prompts, no verdicts and no line edit."""
+        """The embedded model calls no tools, judges nothing, and is kept to its sources' words."""
         return self.model.settings.embedded
 
     @property
-    def chinese(self) -> bool:
-        return self.assignment.language != "en"
+    def language(self) -> Profile:
+        return profile(self.assignment.language)
 
     @property
     def words(self) -> int:
@@ -83,6 +84,7 @@ class Plan:
     form: str = "explainer"
     point: str = ""
     example: str = ""
+    tags: list[str] = field(default_factory=list)  # only the embedded model gives them with its plan
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,7 @@ class SectionOrder(TypedDict):
 
 
 # Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
-CHECKPOINT_VERSION = 3
+CHECKPOINT_VERSION = 4
 # The checkpointer rebuilds these types and no others.
 STORED_TYPES = [
     Article,

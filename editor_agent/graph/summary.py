@@ -9,7 +9,8 @@ from editor_agent.article import Article, Change, Section
 from editor_agent.checks.status import reasons_for_review, shortfalls
 from editor_agent.checks.tidying import without_repeats
 from editor_agent.errors import DeadEnd, Refused
-from editor_agent.graph.frame import checked_frame, with_frame
+from editor_agent.graph.embedded import frame_from_sources
+from editor_agent.graph.frame import body_as_evidence, checked_frame, with_frame
 from editor_agent.graph.state import Job, State
 
 NOTICEABLY_SHORT = 0.75  # of the length asked for
@@ -19,7 +20,9 @@ def summary(state: State, runtime: Runtime[Job]) -> dict[str, Article]:
     job, plan, frame = runtime.context, state["plan"], state["frame"]
     job.report("stage", "summary")
     places = sorted(state["sections"])
-    drafted = dict(zip(places, without_repeats([state["sections"][place] for place in places]), strict=True))
+    drafted = dict(
+        zip(places, without_repeats([state["sections"][place] for place in places], job.language.tag), strict=True)
+    )
     sections = {place: section for place, section in drafted.items() if any(unit.cites for unit in section.sentences)}
     if not sections and state["left_out"]:
         raise Refused(min(state["left_out"].values()))
@@ -27,27 +30,32 @@ def summary(state: State, runtime: Runtime[Job]) -> dict[str, Article]:
         raise DeadEnd("no sentence of the draft was supported by its source")
 
     frame = replace(frame, headings=[frame.headings[place] for place in sections])
-    if state["frame_in_doubt"] or any(name.text and name.verdict == "unchecked" for name in frame.headings):
-        frame = checked_frame(job, frame, [section.sentences for section in sections.values()], state["today"])
+    kept = list(sections.values())
+    if job.small:
+        frame, kept = frame_from_sources(job, frame, kept)
+    elif state["frame_in_doubt"] or any(name.text and name.verdict == "unchecked" for name in frame.headings):
+        body = body_as_evidence(job, [section.sentences for section in kept])
+        frame = checked_frame(job, frame, replace(body, today=state["today"]))
     article = Article(
         job.assignment,
         frame.title,
         frame.lead,
         frame.tags,
-        list(sections.values()),
+        kept,
         datetime.now().astimezone().isoformat(timespec="seconds"),
         f"{job.model.settings.provider}:{job.model.name}",
         changes=_lost_sections(state, drafted, sections),
         calculations=state["calculations"],
         dossier=state["dossier"],
         example=plan.example,
+        close_to_sources=job.small,
     )
     article = with_frame(article, frame)
     reasons = reasons_for_review(article, judged=not job.small) + shortfalls(article, job.words, plan.form)
-    notices = []
+    notices = job.library.left_out()
     if job.words / 2 <= article.length < NOTICEABLY_SHORT * job.words:
         notices.append(f"its sources gave {article.length:,} of the {job.words:,} asked for in length")
-        job.report("notice", notices[0])
+        job.report("notice", notices[-1])
     return {"article": replace(article, reasons=reasons, notices=notices)}
 
 

@@ -13,7 +13,7 @@ from editor_agent.graph.research import take_turn
 from editor_agent.graph.screening import screened
 from editor_agent.graph.state import Job, Lookup, Opened, State
 from editor_agent.graph.tools import CALLS_A_ROUND
-from editor_agent.language import language_of
+from editor_agent.language import in_other_language
 from editor_agent.sources.dossier import choose
 
 FIRST_SHARE = 0.5  # of the dossier's room; the rest is for what the researcher finds
@@ -28,7 +28,7 @@ def title(state: State, runtime: Runtime[Job]) -> Opened:
     # With the web on, the researcher writes web queries, so it may not see the user's documents.
     lookups, found = _from_the_web(job) if job.assignment.web else ([], _from_documents(job))
     brief = [Passage.of(BRIEF, job.assignment.brief)] if job.assignment.brief else []
-    first = choose(found, [job.assignment.topic], int(FIRST_SHARE * job.dossier_room))
+    first = choose(found, [job.assignment.topic], int(FIRST_SHARE * job.dossier_room), (), job.library.by_meaning)
     messages: list[AnyMessage] = []
     if not job.small:
         try:
@@ -70,4 +70,4 @@ def _from_documents(job: Job) -> list[Passage]:
 
 
 def _mentions(topic: str, texts: list[str]) -> bool:
-    return overlap(topic, texts) > 0 or (language_of(topic) == "en") != (language_of(texts[0]) == "en")
+    return overlap(topic, texts) > 0 or in_other_language(topic, texts[0])

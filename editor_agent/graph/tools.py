@@ -20,12 +20,14 @@ from langgraph.prebuilt import ToolRuntime
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command, Send
 
+from editor_agent.addresses import publishable
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import is_url
 from editor_agent.errors import Outage, RunStopped, UsageError
 from editor_agent.graph.state import Job, Lookup
 from editor_agent.language import fold, one_line, printable
-from editor_agent.sources.passages import Ranking, cut
+from editor_agent.sources.cutting import cut
+from editor_agent.sources.passages import Ranking
 from editor_agent.sources.search import Hit, SearchKind
 
 Runtime = ToolRuntime[Any, Any]  # its context is the Job, which pydantic must not try to validate
@@ -67,11 +69,11 @@ def read_page(url: str, runtime: Runtime, looking_for: str = "") -> Command[Any]
     """Read a page or PDF whose address a search gave."""
     job, lookups = runtime.context, runtime.state.get("first_lookups", []) + runtime.state["lookups"]
     hits = {hit.source.url: hit for lookup in lookups for hit in lookup.hits}
-    if url in job.assignment.sources and not job.assignment.web:
+    if url in map(publishable, filter(is_url, job.assignment.sources)) and not job.assignment.web:
         hits[url] = Hit(Source("", url), "")
     if url not in hits:
         raise ValueError("only an address that a search gave can be read")
-    passages = job.library.read(hits[url].source).result()
+    passages = job.library.read(hits[url].source, hits[url].snippet).result()
     best = Ranking(passages).best(looking_for or job.assignment.topic, _SHOWN_BYTES)
     return _answer(
         runtime, _shown(best), lookups=[Lookup(looking_for or job.assignment.topic, [replace(hits[url], read=True)])]
@@ -81,7 +83,8 @@ def read_page(url: str, runtime: Runtime, looking_for: str = "") -> Command[Any]
 @tool
 def search_sources(query: str, runtime: Runtime) -> Command[Any]:
     """Search the editor's own documents with a few keywords."""
-    best = Ranking(runtime.context.library.own_passages([query])).best(query, _SHOWN_BYTES)
+    library = runtime.context.library
+    best = Ranking(library.own_passages([query])).best(query, _SHOWN_BYTES, library.by_meaning.get(query, []))
     return _answer(runtime, _shown(best), lookups=[Lookup(query, [])])
 
 

@@ -10,7 +10,7 @@ from editor_agent.article import Sentence
 from editor_agent.errors import BadReply, Refused
 from editor_agent.graph.state import Job, SectionOrder
 from editor_agent.graph.tools import offered, schemas
-from editor_agent.language import NAMES, Language, in_script, is_written_in
+from editor_agent.language import Language, in_script, is_written_in, profile
 from editor_agent.render.draft import parse_draft
 
 
@@ -30,13 +30,13 @@ def reply_tokens(words: int) -> int:
 
 
 def read_section(language: Language, passage_ids: dict[str, list[str]], reply: str) -> list[Sentence]:
-    units = parse_draft(reply, passage_ids)
+    units = parse_draft(reply, passage_ids, language)
     while units and _is_own_heading(units):  # code writes that one
         del units[0]
     if not units:
         raise BadReply("the reply held no text")
     if not is_written_in(" ".join(unit.text for unit in units if unit.kind != "code"), language):
-        raise BadReply(f"it must be written in {NAMES[language]}")
+        raise BadReply(f"it must be written in {profile(language).name}")
     return [_tidied(unit, language) for unit in units]
 
 

@@ -10,8 +10,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from editor_agent.errors import ArticleError, EditorError, UsageError
-from editor_agent.language import Language, language_of, one_line, parse_language, printable
-from editor_agent.publish.labels import LABELS, Labels
+from editor_agent.language import Labels, Language, Profile, language_of, one_line, parse_language, printable, profile
 from editor_agent.publish.outcome import Outcome
 from editor_agent.render.html import image_addresses
 from editor_agent.render.markdown import split_front_matter
@@ -49,7 +48,11 @@ class Post:
 
     @property
     def labels(self) -> Labels:
-        return LABELS[self.language]
+        return self.profile.labels
+
+    @property
+    def profile(self) -> Profile:
+        return profile(self.language)
 
     @property
     def without_cover(self) -> str:
@@ -115,7 +118,7 @@ def _post(entry: Entry, text: str, folder: Path, notice: str) -> Post:
         markdown=printable(markdown),
         cover=covers[0] if covers else "",
         folder=folder,
-        notice=one_line(notice) or LABELS[language].notice,
+        notice=one_line(notice) or profile(language).labels.notice,
     )
 
 

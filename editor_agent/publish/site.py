@@ -10,9 +10,8 @@ from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 
 from editor_agent.errors import UsageError
-from editor_agent.language import one_line, parse_language
+from editor_agent.language import one_line, parse_language, profile
 from editor_agent.publish.folder import Bundle, Folder
-from editor_agent.publish.labels import LABELS
 from editor_agent.publish.outcome import Outcome
 from editor_agent.publish.post import Post
 from editor_agent.render.html import to_html
@@ -62,7 +61,7 @@ class Site:
         cards = [_listed(name, card) for name, card in folder.cards(PAGE).items()]
         cards.sort(key=lambda card: (card["date"], card["path"]), reverse=True)
         language = mode(card["language"] for card in cards) if cards else "en"
-        shared = {"site": self, "language": language, "labels": LABELS[parse_language(language)]}
+        shared = {"site": self, "language": language, "labels": profile(parse_language(language)).labels}
         feed = {
             "id": self.url or _urn(self.title),
             "updated": cards[0]["date"] if cards else datetime.fromtimestamp(0, UTC),
@@ -79,7 +78,7 @@ class Site:
 
 def _listed(name: str, card: dict[str, str]) -> dict[str, Any]:
     date = datetime.fromisoformat(card["date"])
-    return card | {"path": f"{quote(name)}/", "date": date, "day": LABELS[parse_language(card["language"])].day(date)}
+    return card | {"path": f"{quote(name)}/", "date": date, "day": profile(parse_language(card["language"])).day(date)}
 
 
 def _urn(name: str) -> str:

@@ -52,7 +52,7 @@ _MOTIFS = (
     ("star", "quarter", "dots", "arcs"),
 )
 
-_FACES: dict[Language, int] = {"en": 0, "zh": 2, "zh-Hant": 3}  # only the first has narrow quotation marks
+_FACES: dict[Language, int] = {"ja": 0, "ko": 1, "zh": 2, "zh-Hant": 3}  # only the first has narrow quotation marks
 _WEIGHT = 0.012  # the font has no bold, so letters get an outline of this many ems
 _MOST_LINES = 6
 _MOST_CHARACTERS = 320  # more than six lines can hold
@@ -80,7 +80,7 @@ def draw_cover(title: str, *, topic: str, language: Language, kicker: str = "", 
         # A long title takes a column from the mosaic, and with no title the mosaic is the whole card.
         columns = math.ceil(width * rows / height)
         if title:
-            columns = 2 if _ems(title, language) <= (36 if language == "en" else 24) else 1
+            columns = 2 if _ems(title, language) <= (36 if language not in _FACES else 24) else 1
             edge = width - round(columns * height / rows)
             _write(card, edge, title, _drawable(kicker, language), language, palette)
     _lay_mosaic(card, columns, rows, palette, chance)
@@ -125,14 +125,14 @@ def _write(card: Image.Image, edge: int, title: str, kicker: str, language: Lang
         top += small * 2.6
 
     bottom = card.height - margin
-    leading = 1.18 if language == "en" else 1.32
+    leading = 1.18 if language not in _FACES else 1.32
     sizes = [max(1, round(size * scale)) for size in (150, 112, 96, 84, 76, 68, 62, 56, 50, 45, 40)]
     size, lines = _fit(title, width, bottom - top, leading, sizes, language)
     font = _font(_face(title, language), size)
     baseline = bottom - 0.2 * size - (len(lines) - 1) * leading * size
     for line in lines:
         # A full-width opening mark is half blank, and would look like an indent.
-        left = margin - (0.5 * size if language != "en" and line[0] in "《「『（【“‘" else 0)
+        left = margin - (0.5 * size if language in _FACES and line[0] in "《「『（【“‘" else 0)
         draw.text((left, round(baseline)), line, palette.ink, font, "ls", stroke_width=size * _WEIGHT)
         baseline += leading * size
 
@@ -247,7 +247,7 @@ def _balance(pieces: list[_Piece], measure: float, room: int) -> tuple[float, li
 
 def _overflow(pieces: list[_Piece], measure: float, room: int, language: Language) -> list[str]:
     """As much as `room` lines hold, ending in an ellipsis."""
-    ellipsis = "..." if language == "en" else "…"  # the font's own sits at mid-height, as Chinese wants it
+    ellipsis = "..." if language not in _FACES else "…"  # the font's own sits at mid-height, as Chinese wants it
     lines, used = [""], 0.0
     for piece in pieces:
         last = len(lines) == room
@@ -291,8 +291,8 @@ def _imprint(sign: str) -> bytes:
 
 
 def _face(text: str, language: Language) -> int:
-    # The face for English is the Japanese one, which would misdraw a Chinese name.
-    return _FACES["zh" if language == "en" and re.search(f"[{HAN}]", text) else language]
+    # Other languages take the Japanese face, unless it would misdraw a Chinese name.
+    return _FACES.get(language, _FACES["zh" if re.search(f"[{HAN}]", text) else "ja"])
 
 
 @lru_cache(maxsize=48)

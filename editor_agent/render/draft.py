@@ -5,19 +5,45 @@ Only text, emphasis and code survive the parse, so no link, image or HTML of a m
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate, count
+from itertools import accumulate, count, pairwise
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from editor_agent.article import Kind, Sentence
-from editor_agent.language import HAN, printable, split_sentences
+from editor_agent.language import HAN, Language, lowered, printable, raised, split_sentences
 
 # Without "reference", a line like `[1]: https://…` cannot turn citation marks into links.
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("reference")
-_MARK = re.compile(r"\s*[\[【［]\^?\s*(\d{1,3}(?:\s*[,，、;–-]\s*\^?\d{1,3})*|(?<=\^)[\w-]+)\s*(?:†[^\]】]*)?[\]】］]")
+
+
+def _maths(state: StateInline, silent: bool) -> bool:
+    """Markdown would take the backslashes of \\(…\\) for escapes, and drop them."""
+    found = _MATHS.match(state.src, state.pos, state.posMax)
+    if found and not silent:
+        state.push("maths", "", 0).content = found[0]
+    if found:
+        state.pos = found.end()
+    return bool(found)
+
+
+_MARKDOWN.inline.ruler.before("escape", "maths", _maths)
+_NUMBERS = r"\d{1,3}(?:\s*[,，、;–-]\s*\^?\d{1,3})*"
+_CALLED = r"(?i:(?:cite|citation|sources?|passages?|ref|quelle|fuente|[来來]源|出典|[资資]料|段落)\s*[:：#]?\s*)"
+_MARK = re.compile(
+    rf"\s*(?:[\[【［]{{1,2}}{_CALLED}?\^?|[(（]{_CALLED})\s*({_NUMBERS}|(?<=\^)[\w-]+)\s*(?:†[^\]】]*)?[\]】］)）]\]?"
+)
+_FOOTNOTE_MARK = re.compile(r"\s*\[\^([\w-]+)\]")
+_DEBRIS = re.compile(r"\[cite_(?:start|end)\]|cite(?:turn\d+[a-z]+\d+)+")
+# What stands before brackets that belong to the sentence: x[2], row_ids[1], the range [1, 5].
+_NOTATION = re.compile(
+    r"(?a)(?:\b[b-zB-HJ-Z]|\w_\w+|\b[a-z]+[A-Z]\w*|\b(?:arr|argv|args|array|list|items)|[=∈] ?"
+    r"|(?:\b(?:range|interval|vector|array|list)|区间|范围|数组)\s*)$"
+)
+_MATHS = re.compile(r"\\\((?:(?!<[A-Za-z/!?]|\]\(|\{\{[<%]|`|\|).)+?\\\)")
 ADDRESS = re.compile(
     r"(?i)(?:\b[a-z][a-z+]*://|www\.|[\w.+-]+@(?=[\w-]+\.[a-z])|\b[\w-]+\.(?:com|org|net|io|gov|edu|cn|ai|dev|co|ly)/)[!-~]*",
     re.ASCII,
@@ -25,7 +51,7 @@ ADDRESS = re.compile(
 _ASIDE = re.compile(rf"\s*[(（][^()（）]{{0,12}}?{ADDRESS.pattern.removeprefix('(?i)')}[)）]", re.ASCII | re.IGNORECASE)
 _REFERENCES = re.compile(
     r"(?i)[*\s]*(references?|sources?|citations|footnotes|bibliography|works cited|further reading"
-    r"|[参參]考(文[献獻]|[资資]料|[来來]源|[链鏈]接)?|([资資]料|信息|引用)?[来來]源)[*\s]*([:：]|$)"
+    r"|quellen|fuentes|出典|[参參]考(文[献獻]|[资資]料|[来來]源|[链鏈]接)?|([资資]料|信息|引用)?[来來]源)[*\s]*([:：]|$)"
 )
 _LISTED_REFERENCE = re.compile(r"\[\^?\d+\][: ]")
 _TAG = re.compile(
@@ -35,8 +61,19 @@ _TAG = re.compile(
 _STRONG, _EMPHASIS, _FIRST_CODE = "\ue000", "\ue001", 0xE002
 
 
-def parse_draft(markdown: str, ids: Mapping[str, list[str]], keep_references: bool = False) -> list[Sentence]:
-    """`ids` gives the passages that each citation mark stands for. Any other mark is no citation."""
+@dataclass(frozen=True)
+class _Reading:
+    ids: Mapping[str, list[str]]
+    language: Language
+    by_a_person: bool
+
+
+def parse_draft(
+    markdown: str, ids: Mapping[str, list[str]], language: Language = "en", by_a_person: bool = False
+) -> list[Sentence]:
+    """`ids` gives the passages that each citation mark stands for; any other mark is no citation. A model's marks
+    come in many forms, and its own list of references is dropped. A person's are footnote marks, and nothing is."""
+    reading = _Reading(ids, language, by_a_person)
     units: list[Sentence] = []
     references = ""  # the kind of block that opened a list of references
     for block, node in enumerate(SyntaxTreeNode(_MARKDOWN.parse(printable(markdown))).children):
@@ -45,8 +82,8 @@ def parse_draft(markdown: str, ids: Mapping[str, list[str]], keep_references: bo
         if node.type == "heading" or (node.type == "paragraph" and references != "heading" and not listed):
             references = node.type if _REFERENCES.match(opening) else ""
         cites = node.type == "paragraph" and not listed and _MARK.search(opening)  # prose, whatever it stands under
-        if keep_references or cites or not (references or listed):
-            units += [replace(unit, block=block) for unit in _units(node, "", ids) if _says_something(unit)]
+        if by_a_person or cites or not (references or listed):
+            units += [replace(unit, block=block) for unit in _units(node, "", reading) if _says_something(unit)]
     return units
 
 
@@ -54,7 +91,9 @@ def _says_something(unit: Sentence) -> bool:
     return unit.kind == "header" or bool(re.search(r"\w", unit.text))
 
 
-def parse_like(markdown: str, like: Sentence, ids: Mapping[str, list[str]]) -> list[Sentence]:
+def parse_like(
+    markdown: str, like: Sentence, ids: Mapping[str, list[str]], language: Language = "en"
+) -> list[Sentence]:
     """A replacement for one unit, in that unit's place. Nothing, if the text cannot stand there."""
     line = " ".join(markdown.split())
     if like.kind in ("header", "row"):
@@ -62,7 +101,7 @@ def parse_like(markdown: str, like: Sentence, ids: Mapping[str, list[str]]) -> l
         line = f"| {line} |\n|{'-|' * (like.text.count(' | ') + 1)}"
     elif like.kind != "prose":
         line = "- " + re.sub(r"^(#+|[-*]|\d{1,2}[.)]) ", "", line)
-    units = parse_draft(line, ids)
+    units = parse_draft(line, ids, language)
     if like.kind in ("header", "row") and [unit.kind for unit in units] != ["header"]:
         return []
     return [
@@ -70,42 +109,42 @@ def parse_like(markdown: str, like: Sentence, ids: Mapping[str, list[str]]) -> l
     ]
 
 
-def _units(node: SyntaxTreeNode, prefix: str, ids: Mapping[str, list[str]]) -> Iterator[Sentence]:
+def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sentence]:
     match node.type:
         case "paragraph":
-            yield from (replace(sentence, prefix=prefix) for sentence in _sentences(node.children[0], ids))
+            yield from (replace(sentence, prefix=prefix) for sentence in _sentences(node.children[0], reading))
         case "html_block":
             [inline] = SyntaxTreeNode(_MARKDOWN.parseInline(_TAG.sub(" ", node.content))).children
-            yield from _sentences(inline, ids)
+            yield from _sentences(inline, reading)
         case "heading":
-            yield replace(_whole([node.children[0]], "heading", ids), prefix="#" * int(node.tag[1]) + " ", cites=[])
+            yield replace(_whole([node.children[0]], "heading", reading), prefix="#" * int(node.tag[1]) + " ", cites=[])
         case "fence" | "code_block":
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", node.content))])
             name = re.match(r"[\w+#.-]*", node.info.strip())
             yield Sentence(f"{fence}{name[0] if name else ''}\n{node.content.rstrip()}\n{fence}", "code", prefix=prefix)
         case "blockquote":
             for child in node.children:
-                yield from _units(child, prefix + "> ", ids)
+                yield from _units(child, prefix + "> ", reading)
         case "table":
             for row in (row for part in node.children for row in part.children):
                 kind: Kind = "header" if row.children[0].type == "th" else "row"
-                yield replace(_whole([cell.children[0] for cell in row.children], kind, ids), prefix=prefix)
+                yield replace(_whole([cell.children[0] for cell in row.children], kind, reading), prefix=prefix)
         case "bullet_list" | "ordered_list":
             for number, item in zip(count(int(node.attrs.get("start", 1))), node.children):
                 marker = f"{number}. " if node.type == "ordered_list" else "- "
                 rest = item.children
                 if rest and rest[0].type == "paragraph":
-                    text = _whole([rest[0].children[0]], "item" if marker == "- " else "step", ids)
+                    text = _whole([rest[0].children[0]], "item" if marker == "- " else "step", reading)
                     yield replace(text, prefix=prefix + marker)
                     rest = rest[1:]
                 for child in rest:
-                    yield from _units(child, prefix + " " * len(marker), ids)
+                    yield from _units(child, prefix + " " * len(marker), reading)
 
 
-def _sentences(inline: SyntaxTreeNode, ids: Mapping[str, list[str]]) -> Iterator[Sentence]:
+def _sentences(inline: SyntaxTreeNode, reading: _Reading) -> Iterator[Sentence]:
     codes: list[str] = []
-    text, marks = _lift_marks(_flatten(inline, codes), ids)
-    pieces = split_sentences(text)
+    text, marks = _lift_marks(_flatten(inline, codes), reading)
+    pieces = _split(text, [position for position, _ in marks], reading.language)
     start = -1
     for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True):
         cites = [cite for position, cite in marks if start < position <= end]
@@ -113,9 +152,22 @@ def _sentences(inline: SyntaxTreeNode, ids: Mapping[str, list[str]]) -> Iterator
         start = end
 
 
-def _whole(inlines: list[SyntaxTreeNode], kind: Kind, ids: Mapping[str, list[str]]) -> Sentence:
+def _split(text: str, marks: list[int], language: Language) -> list[str]:
+    """A mark after a full stop ends a sentence, even one that ends in "U.S.", unless a small letter follows."""
+    ends = set(accumulate(map(len, split_sentences(text, language))))
+    for position in marks:
+        following = text[position:].lstrip()
+        if re.search(r"[.!?。！？][\"”’)）」]*$", text[:position][-4:]) and re.match(r"[\w“\"]", following):
+            is_quoted = text.count("“", 0, position) > text.count("”", 0, position)
+            end = len(text) - len(following)
+            if not following[0].islower() and not is_quoted and not ends & set(range(position, end)):
+                ends.add(end)
+    return [text[start:end] for start, end in pairwise([0, *sorted(ends)])]
+
+
+def _whole(inlines: list[SyntaxTreeNode], kind: Kind, reading: _Reading) -> Sentence:
     codes: list[str] = []
-    lifted = [_lift_marks(_flatten(inline, codes), ids) for inline in inlines]
+    lifted = [_lift_marks(_flatten(inline, codes), reading) for inline in inlines]
     cells = [_markdown(text, codes) for text, _ in lifted]
     if kind in ("header", "row"):
         cells = [cell.replace("|", r"\|") for cell in cells]
@@ -129,6 +181,11 @@ def _flatten(node: SyntaxTreeNode, codes: list[str]) -> str:
             return printable(node.content)
         case "softbreak" | "hardbreak":
             return " "
+        case "html_inline" if node.content.lower() in ("<sup>", "</sup>", "<sub>", "</sub>"):
+            return node.content.lower()
+        case "maths":
+            codes.append(node.content)
+            return chr(_FIRST_CODE + len(codes) - 1)
         case "html_inline":
             return _TAG.sub(" " if node.content.startswith("<br") else "", node.content)
         case "code_inline":
@@ -144,19 +201,38 @@ def _flatten(node: SyntaxTreeNode, codes: list[str]) -> str:
     return mark + inside + mark
 
 
-def _lift_marks(text: str, ids: Mapping[str, list[str]]) -> tuple[str, list[tuple[int, str]]]:
+def _lift_marks(text: str, reading: _Reading) -> tuple[str, list[tuple[int, str]]]:
     """The text without its citation marks, and the passages cited at each position in it."""
+    text = re.sub(r"<sup>([^\[<]*)</sup>", lambda found: raised(found[1]), _DEBRIS.sub("", text))
+    text = re.sub("</?su[pb]>", "", re.sub("<sub>([^<]*)</sub>", lambda found: lowered(found[1]), text))
     # CommonMark leaves `**术语：**解释` unparsed, for want of a space.
     text = re.sub(r"\*\*(?=\S)(.+?)\*\*", rf"{_STRONG}\1{_STRONG}", _ASIDE.sub("", text))
     text = re.sub(f"{_STRONG}(.*?)([.:：。，]?){_STRONG}", rf"{_STRONG}\1{_STRONG}\2", text)
     text = re.sub(f"(?<=[{HAN}，。；]) (?=[{HAN}])", "", text)
-    bare, *rest = _MARK.split(text)
+    bare, copied = "", 0
     marks: list[tuple[int, str]] = []
-    for inside, following in zip(rest[::2], rest[1::2], strict=True):
-        spans = re.sub(r"(\d+)\s*[–-]\s*(\d+)", lambda m: ",".join(map(str, range(int(m[1]), int(m[2]) + 1))), inside)
-        marks += [(len(bare), cite) for name in re.findall(r"[\w-]+", spans) for cite in ids.get(name, [])]
-        bare += following
-    return bare, marks
+    for mark in (_FOOTNOTE_MARK if reading.by_a_person else _MARK).finditer(text):
+        if not _is_notation(mark):
+            bare += text[copied : mark.start()]
+            copied = mark.end()
+            names = [mark[1]] if mark[1] in reading.ids else _numbers(mark[1])
+            marks += [(len(bare), cite) for name in names for cite in reading.ids.get(name, [])]
+    return bare + text[copied:], marks
+
+
+def _is_notation(mark: re.Match[str]) -> bool:
+    brackets = mark[0].strip()
+    if not re.fullmatch(r"\[[\d, ]+\]", brackets):
+        return False
+    before = mark.string[max(0, mark.start() - 12) : mark.start()]
+    is_index = brackets == mark[0] and _NOTATION.search(before)
+    is_interval = "," in brackets and (brackets.startswith("[0") or _NOTATION.search(before))
+    return bool(is_index or is_interval)
+
+
+def _numbers(inside: str) -> list[str]:
+    spelled_out = re.sub(r"(\d+)\s*[–-]\s*(\d+)", lambda m: str([*range(int(m[1]), int(m[2]) + 1)][:50]), inside)
+    return re.findall(r"\d+", spelled_out)
 
 
 def _markdown(text: str, codes: list[str]) -> str:

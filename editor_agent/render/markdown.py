@@ -12,7 +12,7 @@ import yaml
 
 from editor_agent.article import Article, Section, Sentence, Source
 from editor_agent.errors import UsageError
-from editor_agent.language import join_sentences
+from editor_agent.language import Language, join_sentences, profile
 from editor_agent.render.draft import escape, plain
 from editor_agent.render.templating import render
 
@@ -32,16 +32,23 @@ def render_article(article: Article, overrides: Path | None = None) -> str:
         "images": ["cover.png"],
         "ai_generated": True,
     }
+    sections = [render_section(section, numbers) for section in article.sections]
+    if article.close_to_sources:
+        sections.append(close_to_sources_note(article.assignment.language))
     text = render(
         "article.md",
         overrides,
         front_matter=front_matter(front | article.assignment.front),
         title=escape(plain(article.title.text)),
         lead=lead,
-        sections=[render_section(section, numbers) for section in article.sections],
-        footnotes=[footnote(number, source) for source, number in numbers.items()],
+        sections=sections,
+        footnotes=[footnote(number, source, article.assignment.language) for source, number in numbers.items()],
     )
     return text + "\n"
+
+
+def close_to_sources_note(language: Language) -> str:
+    return f"*{profile(language).labels.close_to_sources}*"
 
 
 def render_section(section: Section, numbers: Mapping[Source, int]) -> str:
@@ -74,10 +81,11 @@ def render_units(units: list[Sentence], marks: Callable[[Sentence], str] = lambd
     return "\n\n".join(blocks)
 
 
-def footnote(number: int, source: Source) -> str:
+def footnote(number: int, source: Source, language: Language) -> str:
     title = escape(source.title)
     link = f"[{title}]({quote(source.url, safe='%/:=&?~#+!$,;@*')})" if source.url else title
-    return f"[^{number}]: " + ", ".join(filter(None, [link, escape(source.site), source.date]))
+    page = source.page and profile(language).labels.page.format(source.page)
+    return f"[^{number}]: " + ", ".join(filter(None, [link, escape(source.site), source.date, page]))
 
 
 def front_matter(fields: Mapping[str, Any]) -> str:

@@ -1,13 +1,16 @@
 """Which topics of a list are still to be written."""
 
 import json
+import re
+from collections.abc import Container
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from filelock import Timeout
 
 from editor_agent.assignment import Assignment
 from editor_agent.errors import BadFile
+from editor_agent.language import HAN, Language, guess_language, profile
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome
 from editor_agent.runs.crashes import CRASHES_TO_ISOLATE
@@ -26,6 +29,7 @@ def sort_out(writer: Writer, assignments: list[Assignment], force: bool, limit: 
     shelf = writer.shelf
     _sweep(writer, assignments)
     entries = {entry.slug: entry for entry in shelf.entries()}
+    assignments = as_first_guessed(writer, assignments, entries)
     fingerprints = dict(shelf.index.run("SELECT slug, fingerprint FROM articles WHERE fingerprint IS NOT NULL"))
     by_slug: dict[str, Assignment] = {}
     for assignment in assignments:
@@ -50,7 +54,38 @@ def sort_out(writer: Writer, assignments: list[Assignment], force: bool, limit: 
         if assignment.slug not in entries:
             shelf.note(assignment)
             added.add(assignment.slug)
+            if assignment.guessed and not guess_language(assignment.topic).sure:
+                name = profile(assignment.language).name
+                Reporter("", writer.watcher)("notice", f"“{assignment.topic}” is taken for {name}; --lang sets another")
     return Backlog(outcomes, due, set(crashes), added)
+
+
+def as_first_guessed(writer: Writer, assignments: list[Assignment], known: Container[str]) -> list[Assignment]:
+    """A topic whose language is now guessed differently is still the article that it was."""
+    if all(each.slug in known or not each.guessed for each in assignments):
+        return assignments
+    rows = writer.shelf.index.run("SELECT slug, assignment FROM articles WHERE assignment IS NOT NULL")
+    stored = {slug: Assignment(**json.loads(fields)) for slug, fields in rows if slug in known}
+    languages = sorted({each.language for each in stored.values()})
+
+    def as_stored(assignment: Assignment) -> Assignment:
+        if assignment.slug in known or not assignment.guessed:
+            return assignment
+        for other in (replace(assignment, language=language) for language in languages):
+            if other.slug in stored and _was_guessed(stored[other.slug], assignment.language):
+                return other
+        return assignment
+
+    return [as_stored(each) for each in assignments]
+
+
+def _was_guessed(stored: Assignment, guess: Language) -> bool:
+    if stored.guessed is not None:
+        return stored.guessed
+    # Before that was stored, a topic was taken for Chinese if it had Han characters, and else for English.
+    if stored.language == "en":
+        return not guess.startswith("zh")
+    return not guess.startswith("zh") and bool(re.search(f"[{HAN}]", stored.topic))
 
 
 def _crashes(writer: Writer) -> dict[str, int]:
@@ -93,9 +128,9 @@ def _forced(writer: Writer, slugs: set[str], changed: set[str]) -> tuple[set[str
     return forced, forced - left
 
 
-def close_forced(writer: Writer, assignments: list[Assignment]) -> None:
-    for assignment in assignments:
-        writer.shelf.database.run("UPDATE unfinished SET forced = 0 WHERE slug = ?", writer.key(assignment.slug))
+def close_forced(writer: Writer, backlog: Backlog) -> None:
+    for slug in backlog.outcomes:
+        writer.shelf.database.run("UPDATE unfinished SET forced = 0 WHERE slug = ?", writer.key(slug))
 
 
 def _sweep(writer: Writer, assignments: list[Assignment]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import partial
 
+from editor_agent.addresses import is_allowed
 from editor_agent.assignment import Assignment
 from editor_agent.calls import spawn
 from editor_agent.errors import BudgetSpent, RunStopped, UsageError
@@ -72,7 +73,7 @@ def run_batch(
     if isinstance(run.stop, UsageError) and not written:
         take_back(writer, backlog)
     if force and not run.stop and not limit:
-        close_forced(writer, assignments)
+        close_forced(writer, backlog)
     return Batch(list(backlog.outcomes.values()), run.stop)
 
 
@@ -145,6 +146,11 @@ def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> No
         raise UsageError(
             "Wikipedia cannot be searched by date; --recent and --every need SERPER_API_KEY or DEEPSEEK_API_KEY"
         )
+    if settings.search_engine == "wikipedia" and not settings.services["wikipedia"].url:
+        for each in assignments:
+            wikipedia = f"https://{each.language.partition('-')[0]}.wikipedia.org"
+            if each.web and not is_allowed(wikipedia, each.sites, each.not_sites):
+                raise UsageError("with no search key only Wikipedia is searched; other sites need SERPER_API_KEY")
     if budgeted and price(settings, datetime.now(UTC), 1, 1) is None:
         raise UsageError(f"--budget needs the price of {settings.model}; set EDITOR_MODEL_PRICE, as in 0.30/1.20")
     if budgeted and settings.image_model and not settings.image_price:

@@ -4,6 +4,7 @@ import tempfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from string import ascii_uppercase
 
 from editor_agent.article import Article, Passage, Sentence, Source
 from editor_agent.assignment import assign
@@ -12,10 +13,11 @@ from editor_agent.checks.claims import Check
 from editor_agent.checks.sentences import Evidence
 from editor_agent.checks.status import NO_JUDGE, standing_reasons
 from editor_agent.errors import EditedMeanwhile
-from editor_agent.graph.frame import body_as_evidence, frame_of, frame_units, from_units, with_frame
+from editor_agent.graph.frame import evidence_for_frame, frame_of, frame_units, from_units, with_frame
 from editor_agent.graph.judge import judge
 from editor_agent.graph.settling import check
 from editor_agent.graph.state import Job
+from editor_agent.language import printable
 from editor_agent.models.chat import Model
 from editor_agent.render.draft import escape
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
@@ -24,8 +26,9 @@ from editor_agent.runs.limits import Limits
 from editor_agent.runs.shelf import Shelf, text_hash
 from editor_agent.runs.writer import Writer
 from editor_agent.settings import Settings
-from editor_agent.sources.fetching import Unreadable
-from editor_agent.sources.passages import Ranking, cut
+from editor_agent.sources.cutting import cut
+from editor_agent.sources.passages import Ranking
+from editor_agent.sources.readers import Unreadable
 
 UNSUPPORTED = "some sentences are not supported by their sources"
 SET_ASIDE = "its front matter was changed to draft: true"
@@ -83,8 +86,8 @@ def _checked(job: Job, article: Article, afresh: bool) -> Article:
         ]
         return check(job, units, replace(evidence, as_cited=True)).sentences
 
-    evidence = Evidence(list(article.passages.values()), article.calculations)
-    frame, body = frame_of(article), body_as_evidence(job, [section.sentences for section in article.sections])
+    evidence = Evidence(list(article.passages.values()), article.calculations, job.language.tag, article.example)
+    frame, body = frame_of(article), evidence_for_frame(job, article)
     work = [(section.sentences, evidence) for section in article.sections]
     *sections, top = all_at_once(verdicts, [*work, (frame_units(frame, body), body)])
     checked = [replace(section, sentences=units) for section, units in zip(article.sections, sections, strict=True)]
@@ -94,15 +97,16 @@ def _checked(job: Job, article: Article, afresh: bool) -> Article:
 def judge_claims(settings: Settings, claims: list[tuple[str, list[str]]]) -> list[Check]:
     """The judge's word on each claim and its evidence, in one call, as for the sentences of a section."""
     passages, units = [], []
-    for claim, texts in claims:
-        pieces = [piece for text in texts for piece in cut(Source(""), text)]
+    for place, (claim, texts) in enumerate(claims):
+        source = Source(f"Source {ascii_uppercase[place % 26]}")  # a number would pass for one of its figures
+        pieces = [piece for text in texts for piece in cut(source, printable(text))]
         nearest = Ranking(pieces).best(claim, CLAIM_EVIDENCE_BYTES)
         passages += (chosen := [piece for piece in pieces if piece in nearest])
         units.append(Sentence(escape(" ".join(claim.split())), "item", cites=[piece.id for piece in chosen]))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         shelf = Shelf(Path(folder))
         ledger = Writer(settings, shelf).ledger(assign("claims"), Limits(shelf.database))
-        evidence = Evidence(list({passage.id: passage for passage in passages}.values()), as_cited=True)
+        evidence = Evidence(list({passage.id: passage for passage in passages}.values()), as_cited=True, unrelated=True)
         judged = judge(Model(settings, "en", ledger, ledger.report), units, evidence).sentences
     reasons = {"supported": "supported by its source", "no-claim": "it states no fact that needs a source"}
     return [Check(unit.verdict in reasons, reasons.get(unit.verdict, unit.reason)) for unit in judged]

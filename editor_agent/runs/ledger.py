@@ -126,7 +126,8 @@ class Ledger:
             *(self.slug, request, call.stage, reply),
             *(usage.input_tokens, usage.cached_tokens, usage.output_tokens, usage.cost, started, time.time()),
         )
-        self._spent.append(usage)
+        if call.has_ceiling:
+            self._spent.append(usage)
         self.report("usage", call.stage, tokens=usage.input_tokens + usage.output_tokens, cost=usage.cost)
 
     def _share(self, request: str, reply: str, seconds: float) -> None:

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import asdict, replace
-from datetime import date
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -10,7 +9,7 @@ from editor_agent.article import Article, Change, Sentence
 from editor_agent.assignment import digest
 from editor_agent.checks.status import reasons_for_review
 from editor_agent.errors import ArticleError, EditedMeanwhile
-from editor_agent.graph.frame import checked_frame, frame_of, with_frame
+from editor_agent.graph.frame import checked_frame, evidence_for_frame, frame_of, with_frame
 from editor_agent.graph.revision import Request, revised
 from editor_agent.graph.state import Job
 from editor_agent.render.draft import plain
@@ -30,7 +29,7 @@ def as_it_stands(shelf: Shelf, slug: str) -> tuple[Article, str]:
 
 def writing_of(writer: Writer, article: Article) -> str:
     """Tells an article from its rewrite by `--force`, which may have other sources and inherits no conversation."""
-    return digest(writer.key(article.slug), article.date, article.assignment.fingerprint)
+    return digest(writer.key(article.slug), article.date, article.options)
 
 
 def revise(writer: Writer, job: Job, slug: str, request: Request) -> dict[str, Any]:
@@ -77,8 +76,9 @@ def _revised(job: Job, old: Article, text: str, request: Request) -> tuple[Artic
 def _reframed(job: Job, old: Article, new: Article, text: str) -> tuple[Article, str, list[Change]]:
     """Title, headings and lead, mended where the new body no longer supports them. What the check had not passed
     before is a person's own, and stays."""
-    body = [section.sentences for section in new.sections]
-    checked = with_frame(replace(new, changes=[]), checked_frame(job, frame_of(new), body, str(date.today())))
+    untagged = replace(frame_of(new), tags=[])  # by now they are the editor's
+    checked = with_frame(replace(new, changes=[]), checked_frame(job, untagged, evidence_for_frame(job, new)))
+    checked = replace(checked, tags=new.tags)
     frame = [old.title, *old.lead, *(section.heading for section in old.sections)]
     changes = [change for change in checked.changes if change.before not in _unvouched(frame)]
     for change in changes:

@@ -234,7 +234,8 @@ class Shelf:
             self._set(slug, topic=slug, status="needs-review", reasons=json.dumps([str(error)]), stamp=stamp)
             return
         status = "needs-review" if reasons else "ready"
-        self._set(slug, **_columns(article.assignment), status=status, title=plain(article.title.text), stamp=stamp,
+        columns = _columns(article.assignment) | {"fingerprint": article.options}
+        self._set(slug, **columns, status=status, title=plain(article.title.text), stamp=stamp,
                   reasons=json.dumps(reasons), failures=0, cost=article.cost, date=article.date)  # fmt: skip
 
     def note(self, assignment: Assignment, cause: str = "", failures: int = 0) -> None:

@@ -8,7 +8,13 @@ from markdown_it import MarkdownIt
 
 from editor_agent.article import Article, Change, Section
 from editor_agent.render.draft import escape, plain
-from editor_agent.render.markdown import footnote, front_matter, render_section, split_front_matter
+from editor_agent.render.markdown import (
+    close_to_sources_note,
+    footnote,
+    front_matter,
+    render_section,
+    split_front_matter,
+)
 from editor_agent.runs.editing import footnotes
 
 _COVER = re.compile(r"(?m)^!\[.*\]\(cover\.png\)$")
@@ -31,13 +37,18 @@ def with_section(text: str, article: Article, place: int, section: Section) -> s
 
     old = parts[place]
     notes = "".join(note[0] for note in _NOTE.finditer(old))
-    blocks = [body, *_PICTURE.findall(old), notes.strip()]
+    note = close_to_sources_note(article.assignment.language)
+    blocks = [body, *_PICTURE.findall(old), note if note in old else "", notes.strip()]
     parts[place] = "\n\n" * (not place) + "\n\n".join(filter(None, blocks)) + "\n\n"
     text = front + top + "".join(parts)
     unused = set(_MARK.findall(old)) - set(_MARK.findall(text))
     text = _NOTE.sub(lambda note: "" if note[1] in unused else note[0], text).rstrip() + "\n"
     gap = "\n" if new and not _NOTE.match(text.splitlines()[-1]) else ""
-    return text + gap + "".join(footnote(number, source) + "\n" for source, number in new.items())
+    return (
+        text
+        + gap
+        + "".join(footnote(number, source, article.assignment.language) + "\n" for source, number in new.items())
+    )
 
 
 def with_title(text: str, title: str) -> str:

@@ -162,8 +162,9 @@ def _assignment(row: Row, defaults: Mapping[str, Any], folder: Path) -> Assignme
     if "topic" not in cells:
         raise UsageError(f"{row.where}: {shown(', '.join(cells.values()))} has no topic; add one or clear the row")
     options: dict[str, Any] = {name: _narrow(cells[name]) for name in ("lang", "recent") if name in cells}
-    if "brief" in cells:
-        options["brief"] = cells["brief"]
+    for column, option in {"brief": "brief", "site": "site", "notsite": "not_site"}.items():
+        if column in cells:
+            options[option] = cells[column]
     try:
         if any("\ufffd" in cell for cell in cells.values()):
             raise UsageError("some characters are garbled; type them again and save the list as UTF-8")

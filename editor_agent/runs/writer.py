@@ -4,12 +4,13 @@ import threading
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from editor_agent.article import Article
 from editor_agent.assignment import Assignment, digest
 from editor_agent.errors import ArticleError, DeadEnd, RunStopped
-from editor_agent.progress import Reporter, Watcher
+from editor_agent.progress import Reporter, Watcher, summed_up
 from editor_agent.runs.crashes import counting_a_crash
 from editor_agent.runs.database import storage_errors
 from editor_agent.runs.ledger import Ledger
@@ -66,12 +67,14 @@ class Writer:
         slug, words = folder or assignment.slug, assignment.length(self.settings.embedded)
         return Ledger(self.key(slug) + account, self.settings, limits, Reporter(slug, self.watcher), words)
 
-    def library(self, assignment: Assignment, ledger: Ledger, passed_over: Collection[str] = ()) -> "Library":
+    def library(
+        self, assignment: Assignment, ledger: Ledger, passed_over: Collection[str] = (), exclude: Path | None = None
+    ) -> "Library":
         from editor_agent.sources.library import Library
         from editor_agent.sources.search import Search
 
         search = Search(self.settings, assignment.language, ledger)
-        return Library(assignment, search, self.shelf.output, ledger.report, passed_over)
+        return Library(assignment, search, self.shelf.output, passed_over, exclude)
 
     def job(self, library: "Library", ledger: Ledger) -> "Job":
         config = self.graph().config or {}
@@ -89,6 +92,8 @@ class Writer:
         with counting_a_crash(self.shelf.database, ledger.slug):
             library = self.library(assignment, ledger, passed_over)
             documents = library.own_version()  # before any call is paid for, in case there is nothing to read
+            for notice in summed_up(library.left_out()):
+                ledger.report("notice", notice)
             if assignment.web and ledger.is_blank():
                 library.find(assignment.topic)
             job = self.job(library, ledger)

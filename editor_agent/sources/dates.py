@@ -1,27 +1,57 @@
-"""A source's date, from the way that search engines show it."""
+"""A source's date, from the way that search engines and bylines show it."""
 
 import re
+from contextlib import suppress
 from datetime import date, timedelta
 
 from editor_agent.assignment import RECENT_DAYS
-from editor_agent.checks.dates import lift_dates
+from editor_agent.checks.numerals import LANGUAGES, MONTH, with_month_numbers
 from editor_agent.language import fold
 
 _AGO = re.compile(r"(?i)(\d{1,3}) ?个?(sec|min|hour|day|week|month|year|秒|分|小时|天|日|周|星期|月|年)\w*?(?: ago|前)")
 _DAYS = {"day": 1, "天": 1, "日": 1, "week": 7, "周": 7, "星期": 7, "month": 30, "月": 30, "year": 365, "年": 365}
+_YEAR, _MONTH, _DAY = r"(?P<year>(?:19|20)\d\d)", rf"{MONTH}(?P<month>\d\d?)", r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_FORMS = [
+    re.compile(rf"(?<!\d){form}(?!\d)")
+    for form in (
+        rf"{_YEAR}[ 年년]*{_MONTH} +{_DAY}",
+        rf"{_DAY}(?: of| de)?[ -]{_MONTH}[ ,-]+(?:de )?{_YEAR}",
+        rf"{_MONTH} +{_DAY},? +{_YEAR}",
+        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
+        rf"{_MONTH}[ ,]+(?:de )?{_YEAR}",
+        rf"{_YEAR}(?:[ 年년]*{MONTH}|-)(?P<month>\d\d?)",
+    )
+]
+_AGO_ELSEWHERE = re.compile(r"(?i)^(?:vor|hace|il y a|há) |(?: fa| geleden| назад|前|전)$")
 
 
 def iso_date(shown: str) -> str:
     """No more exact than what was shown: "2 years ago" gives a year. Empty if it cannot be read in one way only."""
-    shown = fold(shown)
+    shown = fold(shown).strip()
     if ago := _AGO.search(shown):
         unit = _DAYS.get(ago[2].lower(), 0)
         return str(date.today() - timedelta(int(ago[1]) * unit))[: {365: 4, 30: 7}.get(unit, 10)]
-    for ways in lift_dates(shown, everything=False)[1]:
-        if len(set(ways)) == 1 and (found := ways[0]).year:
-            return "-".join(f"{part:02}" for part in (found.year, found.month, found.day) if part)
+    if _AGO_ELSEWHERE.search(shown):
+        import dateparser
+
+        if moment := dateparser.parse(shown, languages=list(LANGUAGES)):
+            days = (date.today() - moment.date()).days
+            return str(moment.date())[: 4 if days >= 365 else 7 if days >= 28 else 10]
     year = re.search(r"\b(?:19|20)\d\d\b", shown)
-    return year[0] if year else ""
+    return written_date(shown) or (year[0] if year else "")
+
+
+def written_date(text: str) -> str:
+    """The first that has at least a month and a year."""
+    if not re.search(r"(?:19|20)\d\d", text):
+        return ""
+    for languages in (("en",), LANGUAGES):
+        marked = with_month_numbers(fold(text), languages)
+        for found in filter(None, (form.search(marked) for form in _FORMS)):
+            day = found.groupdict().get("day")
+            with suppress(ValueError):
+                return str(date(int(found["year"]), int(found["month"]), int(day or 1)))[: 10 if day else 7]
+    return ""
 
 
 def is_recent(iso: str, recent: str) -> bool:

@@ -7,6 +7,7 @@ import socket
 import string
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -20,7 +21,8 @@ from protego import Protego
 from requests_hardened.ip_filter import InvalidIPAddress
 
 from editor_agent.calls import spawn, within
-from editor_agent.errors import DeadlineMissed, EditorError
+from editor_agent.errors import DeadlineMissed
+from editor_agent.sources.readers import Unreadable
 
 USER_AGENT = "editor-agent/0.1 (article research; one reader's requests)"
 MAX_BYTES = 10_000_000
@@ -33,14 +35,14 @@ logging.getLogger("requests_hardened").addHandler(logging.NullHandler())
 _robots_lock = threading.Lock()
 
 
-class Unreadable(EditorError):
-    """This page or file cannot be read."""
+class OffLimits(Unreadable):
+    """The address leads to a site that the article may not use."""
 
 
-def fetch(url: str, allow_private: bool) -> tuple[bytes, str]:
-    """The body and its media type."""
+def fetch(url: str, allow_private: bool, allows: Callable[[str], bool] = lambda _: True) -> tuple[bytes, str]:
+    """The body and its media type. `allows` is asked about each address that it is redirected to."""
     try:
-        status, media_type, body = within(DEADLINE, "the site", lambda: _follow(url, allow_private, obey_robots=True))
+        status, media_type, body = within(DEADLINE, "the site", lambda: _follow(url, allow_private, allows))
     except DeadlineMissed as error:
         raise Unreadable(str(error)) from None
     if status != 200:
@@ -48,12 +50,14 @@ def fetch(url: str, allow_private: bool) -> tuple[bytes, str]:
     return body, media_type
 
 
-def _follow(url: str, allow_private: bool, obey_robots: bool) -> tuple[int, str, bytes]:
-    """Redirects are followed here, so that every hop meets every guard."""
+def _follow(url: str, allow_private: bool, allows: Callable[[str], bool] | None) -> tuple[int, str, bytes]:
+    """Redirects are followed here, so that every hop meets every guard. robots.txt itself has no `allows`."""
     until = time.monotonic() + DEADLINE
     try:
         for _ in range(MAX_REDIRECTS + 1):
-            if obey_robots and not _robots(url, allow_private).can_fetch(url, USER_AGENT):
+            if allows and not allows(url):
+                raise OffLimits("it leads to a site that the article may not use")
+            if allows and not _robots(url, allow_private).can_fetch(url, USER_AGENT):
                 raise Unreadable("the site's robots.txt forbids it")
             with _get(url, allow_private) as response:
                 if not response.is_redirect:
@@ -72,7 +76,8 @@ def _get(url: str, allow_private: bool) -> requests.Response:
     if proxied and not allow_private and _looks_private(urlsplit(url).hostname or ""):
         raise Unreadable(_PRIVATE)  # the proxy resolves the name, so the name is all there is to go by
     session = _session(guarded=not (allow_private or proxied))
-    return session.get(url, stream=True, allow_redirects=False, timeout=DEADLINE)
+    password = requests.utils.get_auth_from_url(url) if urlsplit(url).username else None
+    return session.get(url, auth=password, stream=True, allow_redirects=False, timeout=DEADLINE)
 
 
 @cache
@@ -123,7 +128,7 @@ def _robots_slot(_url: str, _allow_private: bool, _hour: int) -> "list[Future[Pr
 
 
 def _read_robots(url: str, allow_private: bool) -> Protego:
-    status, _, body = _follow(url, allow_private, obey_robots=False)
+    status, _, body = _follow(url, allow_private, None)
     if status >= 500 or status == 429:  # RFC 9309: rules that cannot be had forbid everything; none at all, nothing
         raise Unreadable(f"its robots.txt answered {status}")
     return Protego.parse(body[:512_000].decode("utf-8-sig", "replace"))

@@ -8,17 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from editor_agent.addresses import is_allowed, publishable
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.calls import spawn
 from editor_agent.errors import ArticleError, DeadEnd
-from editor_agent.progress import Reporter
+from editor_agent.sources.cutting import cut
 from editor_agent.sources.dates import is_recent
 from editor_agent.sources.documents import Documents
-from editor_agent.sources.extraction import extract, suffix_of
-from editor_agent.sources.fetching import Unreadable, fetch
-from editor_agent.sources.passages import cut
+from editor_agent.sources.fetching import OffLimits, fetch
+from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from editor_agent.sources.search import Hit, Search, SearchKind
+from editor_agent.sources.walls import refuse_wall
 
 T = TypeVar("T")
 
@@ -30,11 +31,21 @@ class Library:
     """No dataclass: LangChain copies those field by field before each tool call, while other threads add work."""
 
     def __init__(
-        self, assignment: Assignment, search: Search, output: Path, report: Reporter, passed_over: Collection[str] = ()
+        self,
+        assignment: Assignment,
+        search: Search,
+        output: Path,
+        passed_over: Collection[str] = (),
+        exclude: Path | None = None,
     ) -> None:
-        self.assignment, self.search, self.output, self.report = assignment, search, output, report
+        self.assignment, self.search, self.output = assignment, search, output
+        self.exclude = exclude  # a draft that is being checked, and may lie among its own sources
         self.passed_over = passed_over  # addresses that earlier editions used
+        self.by_meaning: dict[str, list[str]] = {}  # for each query, the ids of the documents' closest passages
+        self._given = {publishable(place): place for place in assignment.sources if is_url(place)}
+        self._gaps: dict[str, list[str]] = {}  # what could not be read of the pages that the user gave
         self._work: dict[object, Future[Any]] = {}
+        self._stand_ins: dict[str, Hit] = {}  # by the address of the unreadable page that each is read in place of
         self._lock = threading.RLock()
 
     def _once(self, key: object, work: Callable[..., T], *arguments: Any) -> Future[T]:
@@ -49,73 +60,125 @@ class Library:
         return self._once((query, kind, recent), self._find, query, kind, recent)
 
     def _find(self, query: str, kind: SearchKind, recent: str) -> list[Hit]:
-        found = self.search.find(query, kind, recent)
-        hits = [hit for hit in found if is_recent(hit.source.date, recent) and hit.source.url not in self.passed_over]
+        found = self.search.find(query, kind, recent, self.assignment.sites, self.assignment.not_sites)
+        hits = [hit for hit in found if hit.source.url not in self.passed_over and self._allows(hit.source.url)]
+        hits = [hit for hit in hits if is_recent(hit.source.date, recent)]
         pages = FIRST_PAGES if query == self.assignment.topic else LATER_PAGES
-        pages += (self.assignment.words or 0) // 2500
+        pages = 1 if self.search.engine == "wikipedia" else pages + (self.assignment.words or 0) // 2500
         with self._lock:
             new = [hit for hit in hits if hit.source.url not in self._work]
-            for hit in new[: 1 if self.search.engine == "wikipedia" else pages]:
-                self.read(hit.source)
+            for hit in new[:pages]:
+                self._once(hit.source.url, self._read_result, hit, query, new[pages:])
             return [replace(hit, read=hit.source.url in self._work) for hit in hits]
 
-    def read(self, source: Source) -> Future[list[Passage]]:
-        return self._once(source.url, self._read, source)
+    def _allows(self, url: str) -> bool:
+        return is_allowed(url, self.assignment.sites, self.assignment.not_sites)
 
-    def _read(self, source: Source) -> list[Passage]:
-        if self.search.engine == "wikipedia" and source.url not in self.assignment.sources and source.title:
+    def _read_result(self, hit: Hit, query: str, spare: list[Hit]) -> list[Passage]:
+        """When it cannot be read, the next result is."""
+        try:
+            return self._read(hit.source, hit.snippet, query)
+        except Unreadable:
+            with self._lock:
+                if following := next((each for each in spare if each.source.url not in self._work), None):
+                    self._stand_ins[hit.source.url] = following
+                    self._once(following.source.url, self._read_result, following, query, spare)
+            raise
+
+    def read(self, source: Source, snippet: str = "") -> Future[list[Passage]]:
+        return self._once(source.url, self._read, source, snippet)
+
+    def _read(self, source: Source, snippet: str = "", query: str = "") -> list[Passage]:
+        is_given = source.url in self._given
+        if self.search.engine == "wikipedia" and not is_given and source.title:
             return cut(source, self.search.wikipedia_text(source)[:MAX_PAGE_CHARACTERS])
-        data, media_type = fetch(source.url, self.search.settings.allow_private_urls)
-        page = extract(data, suffix_of(data, media_type))
-        # Search engines shorten long titles, and know some dates only roughly.
-        title = page.title if page.title and (not source.title or source.title.endswith(("...", "…"))) else source.title
-        date = max(source.date, page.date, key=len)
-        return cut(Source(title or source.site, source.url, date), page.text[:MAX_PAGE_CHARACTERS])
+        allows = (lambda _: True) if is_given else self._allows
+        data, media_type = fetch(
+            self._given.get(source.url, source.url), self.search.settings.allow_private_urls, allows
+        )
+        page = extract(data, suffix := suffix_of(data, media_type), media_type)
+        if suffix == ".html":
+            refuse_wall(page.text, snippet, query)
+        if is_given:
+            self._gaps[source.url] = page.gaps
+        # Search engines shorten long titles, and may give the date on which they last saw a page.
+        is_titled = source.title and not source.title.endswith(("...", "…")) and suffix == ".html"
+        title = source.title if is_titled else page.title or (source.title if suffix == ".html" else "")
+        text = page.text if is_given else page.text[:MAX_PAGE_CHARACTERS]
+        return cut(Source(title or source.site, source.url, page.date or source.date), text, page.paged)
 
     def web_passages(
         self, hits: list[Hit], stragglers: float = 0.25, grace: float = 1, snippets: bool = True
     ) -> list[Passage]:
-        """The slowest share of the pages gets only `grace` seconds more than the rest. With `snippets`, a page that
-        cannot be read, or not soon enough, still gives its snippet."""
-        pages = {hit.source.url: self.read(hit.source) for hit in hits if hit.read}
-        pending = set(pages.values())
-        while len(pending) > len(pages) * stragglers:
-            pending = wait(pending, return_when=FIRST_COMPLETED).not_done
+        """The slowest share of the pages gets only `grace` seconds more than the rest. With `snippets`, a result
+        whose page cannot be read, or not soon enough, still gives its snippet."""
+        wanted = list({hit.source.url: hit for hit in hits if hit.read}.values())
+        while len(pending := self._pending(wanted)) > len(wanted) * stragglers:
+            wait(pending, return_when=FIRST_COMPLETED)
         wait(pending, grace)
+        if snippets and not wanted:
+            return [Passage.of(hit.source, hit.snippet) for hit in hits if hit.snippet]
         passages: list[Passage] = []
-        for hit in hits:
-            page = pages.get(hit.source.url)
-            if page and page.done() and not isinstance(page.exception(), Unreadable | ArticleError):
+        for hit in (each for first in wanted for each in self._with_stand_ins(first)):
+            page = self.read(hit.source, hit.snippet)
+            if page.done() and not isinstance(page.exception(), Unreadable | ArticleError):
                 passages += page.result()
-            elif snippets and hit.snippet and (page or not pages):
+            elif snippets and hit.snippet and not (page.done() and isinstance(page.exception(), OffLimits)):
                 passages.append(Passage.of(hit.source, hit.snippet))
         return [passage for passage in passages if is_recent(passage.source.date, self.assignment.recent)]
+
+    def _with_stand_ins(self, hit: Hit) -> list[Hit]:
+        chain = [hit]
+        while following := self._stand_ins.get(chain[-1].source.url):
+            chain.append(following)
+        return chain
+
+    def _pending(self, hits: list[Hit]) -> set[Future[list[Passage]]]:
+        with self._lock:
+            last = [self._with_stand_ins(hit)[-1] for hit in hits]
+            return {page for hit in last if not (page := self.read(hit.source, hit.snippet)).done()}
 
     def own_passages(self, queries: list[str]) -> list[Passage]:
         """From the files and addresses that the user gave."""
         passages = self._own_pages()
         if documents := self._documents():
             passages += [passage for query in queries for passage in documents.find(query)] + documents.opening()
+            if self.search.settings.embeddings:
+                passages += self._by_meaning(documents, queries)
         return list({passage.id: passage for passage in passages}.values())
+
+    def _by_meaning(self, documents: Documents, queries: list[str]) -> list[Passage]:
+        from editor_agent.sources.meaning import Meaning
+
+        meaning = Meaning(self.search.settings, self.search.payer, documents.index.parent)
+        rankings = meaning.nearest(queries, documents.everything())
+        for query, ranking in zip(queries, rankings, strict=True):
+            self.by_meaning[query] = [passage.id for passage in ranking]
+        return documents.around([passage.place for ranking in rankings for passage in ranking])
 
     def own_version(self) -> str:
         """Changes when one of those files or pages does."""
         documents = self._documents()
         return digest(documents and documents.version, [passage.id for passage in self._own_pages()])
 
+    def left_out(self) -> list[str]:
+        """A line for each of those that could not be read, or not all of it."""
+        documents = self._documents()
+        notices = list(documents.left_out) if documents else []
+        for url in self._given:
+            if isinstance(error := self.read(Source("", url)).exception(), Unreadable):
+                notices.append(f"{url} was left out: {error}")
+            notices += [f"{url}: {gap}" for gap in self._gaps.get(url, [])]
+        return notices
+
     def _own_pages(self) -> list[Passage]:
-        addresses = [place for place in self.assignment.sources if is_url(place)]
-        pages = {url: self.read(Source("", url)) for url in addresses}
+        pages = {url: self.read(Source("", url)) for url in self._given}
         unread = {url: page.exception() for url, page in pages.items() if isinstance(page.exception(), Unreadable)}
-        for url, error in unread.items():
-            if not self.assignment.web and unread.keys() == set(self.assignment.sources):
-                raise DeadEnd(f"no sources: {url} cannot be read: {error}")
-            self._once(("unread", url), self._notify, f"{url} was left out: {error}").result()
+        if unread and not self.assignment.web and len(unread) == len(set(self.assignment.sources)):
+            url, error = next(iter(unread.items()))
+            raise DeadEnd(f"no sources: {url} cannot be read: {error}")
         return [passage for url, page in pages.items() if url not in unread for passage in page.result()]
 
     def _documents(self) -> Documents | None:
         files = [place for place in self.assignment.sources if not is_url(place)]
-        return self._once("documents", Documents, files, self.output, self._notify).result() if files else None
-
-    def _notify(self, notice: str) -> None:
-        self.report("notice", notice)
+        return self._once("documents", Documents, files, self.output, self.exclude).result() if files else None

@@ -1,68 +1,24 @@
-"""Cutting a text into passages, and ranking them.
+"""Measuring and ranking passages.
 
 Sizes are in UTF-8 bytes, which come close to measuring meaning alike in English and Chinese.
 """
 
 import math
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import groupby
 from typing import TypeVar
 
-from editor_agent.article import Passage, Source
-from editor_agent.language import join_sentences, split_sentences, terms
+from editor_agent.article import Passage
+from editor_agent.language import terms
 
 T = TypeVar("T")
 
-PASSAGE_BYTES = 600
-_CODE_BYTES = 2_400
+_HALVING_RANK = 5
 
 
 def size(text: str) -> int:
     return len(text.encode())
-
-
-def cut(source: Source, text: str) -> list[Passage]:
-    """Whole paragraphs where they fit, each heading with what follows it, and code blocks in one piece."""
-    chunks, headed = [""], False
-    for piece in _pieces(text):
-        heading, filled = piece.startswith("#"), size(chunks[-1])
-        limit = PASSAGE_BYTES * (2 if piece.lstrip().startswith(("- ", "```", "|")) else 1)  # these need their lead-in
-        if not headed and filled > 120 and (heading or filled + size(piece) > limit):
-            table = re.search(r"(?m)^\|.*\n\|[ :|-]+\n", chunks[-1]) if piece.startswith("|") else None
-            chunks.append(table[0] if table else "")  # rows mean nothing without their header
-        chunks[-1] += piece + "\n"
-        headed = (heading or piece.endswith((":", "："))) and filled < 2 * PASSAGE_BYTES
-    if len(chunks) > 1 and size(chunks[-1]) < 120 and not chunks[-1].startswith("#"):
-        chunks[-2:] = [chunks[-2] + chunks[-1]]
-    return [Passage.of(source, chunk.strip(), place) for place, chunk in enumerate(chunks, 1) if chunk.strip()]
-
-
-def _pieces(text: str) -> Iterator[str]:
-    for position, part in enumerate(re.split(r"(?ms)(^ *```.*?^ *```)", text)):
-        if position % 2 and size(part) <= _CODE_BYTES:
-            yield part
-            continue
-        # A source's own footnote marks would pass for ours.
-        for line in re.sub(r"(?<![A-Za-z_)])\[\^?\d{1,3}\]|\*\*", "", part).splitlines():
-            if size(line) > PASSAGE_BYTES * 1.3:
-                yield from _even_parts(line)
-            elif line.strip():
-                yield line.rstrip()
-
-
-def _even_parts(paragraph: str) -> Iterator[str]:
-    share = size(paragraph) / math.ceil(size(paragraph) / PASSAGE_BYTES)
-    part: list[str] = []
-    for sentence in split_sentences(paragraph):
-        width = PASSAGE_BYTES if sentence.isascii() else PASSAGE_BYTES * len(sentence) // size(sentence)
-        for run in re.findall(rf".{{1,{width}}}(?:\s|$)|.{{{width}}}", sentence):  # text with no full stops
-            if part and size("".join(part)) + size(run) / 2 > share:
-                yield join_sentences(part)
-                part = []
-            part.append(run.strip())
-    yield join_sentences(part)
 
 
 def opening(text: str, room: int) -> str:
@@ -72,10 +28,10 @@ def opening(text: str, room: int) -> str:
 def stretches(passages: list[Passage], topic: str, count: int, room: int) -> list[list[Passage]]:
     """Runs of passages that belong together, in order: the opening of each source on the topic, then more of them."""
     scores = Ranking(passages).scores(topic)
-    relevant = {passage.source for passage, score in zip(passages, scores, strict=True) if score >= 0.5}
+    relevant = {passage.source.whole for passage, score in zip(passages, scores, strict=True) if score >= 0.5}
     room = min(room, sum(size(passage.text) for passage in passages) // count)
     offers: list[tuple[int, int, list[Passage]]] = []
-    for source, group in groupby(passages, lambda passage: passage.source):
+    for source, group in groupby(passages, lambda passage: passage.source.whole):
         runs: list[list[Passage]] = [[]]
         for passage in group:
             if runs[-1] and sum(size(each.text) for each in [*runs[-1], passage]) > room:
@@ -99,8 +55,17 @@ class Ranking:
         self._counts = [Counter(terms(f"{passage.source.title}\n{passage.text}")) for passage in passages]
         self._sizes = [counts.total() for counts in self._counts]
 
-    def scores(self, query: str) -> list[float]:
-        """From 0 to 1, for each passage in order."""
+    def scores(self, query: str, by_meaning: Sequence[str] = ()) -> list[float]:
+        """From 0 to 1, for each passage in order. A ranking `by_meaning`, of ids, counts for as much as the words."""
+        scores = self._by_words(query)
+        if not by_meaning:
+            return scores
+        closeness = {passage_id: 1 / (1 + rank / _HALVING_RANK) for rank, passage_id in enumerate(by_meaning)}
+        return [
+            (score + closeness.get(passage.id, 0)) / 2 for score, passage in zip(scores, self.passages, strict=True)
+        ]
+
+    def _by_words(self, query: str) -> list[float]:
         scores = [0.0] * len(self.passages)
         mean = sum(self._sizes) / max(1, len(self._sizes))
         for term in sorted(set(terms(query))):
@@ -111,9 +76,9 @@ class Ranking:
         best = max(scores, default=0)
         return [score / best if best else 0 for score in scores]
 
-    def best(self, query: str, room: int) -> list[Passage]:
+    def best(self, query: str, room: int, by_meaning: Sequence[str] = ()) -> list[Passage]:
         """The closest passages that fit in `room` bytes, or the first ones where words cannot tell."""
-        ranked = sorted(zip(self.scores(query), self.passages, strict=True), key=lambda pair: -pair[0])
+        ranked = sorted(zip(self.scores(query, by_meaning), self.passages, strict=True), key=lambda pair: -pair[0])
         return fit([passage for _, passage in ranked], room)
 
 

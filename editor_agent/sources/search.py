@@ -3,9 +3,10 @@
 import html
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 from typing import Any, Literal, TypeVar
 from urllib.parse import quote
 
@@ -15,8 +16,8 @@ from urllib3.exceptions import MaxRetryError
 from editor_agent.article import Source, Usage
 from editor_agent.assignment import RECENT_DAYS, is_url
 from editor_agent.calls import UNUSABLE_PROXY, Call, Payer, failure, within
-from editor_agent.errors import Passing, Unreachable, UsageError
-from editor_agent.language import STOP_WORDS, Language, language_of, one_line
+from editor_agent.errors import ArticleError, Passing, Unreachable, UsageError
+from editor_agent.language import STOP_WORDS, Language, guess_language, one_line, profile
 from editor_agent.settings import Service, Settings
 from editor_agent.sources.dates import iso_date
 from editor_agent.sources.fetching import USER_AGENT
@@ -26,13 +27,13 @@ SearchKind = Literal["web", "news", "scholar"]
 
 CACHE_SECONDS = 600
 DEADLINE = 20
-_LOCALES: dict[Language, tuple[str, str]] = {"en": ("en", "us"), "zh": ("zh-cn", "cn"), "zh-Hant": ("zh-tw", "tw")}
 
 _session = requests.Session()
 _session.headers["User-Agent"] = USER_AGENT
 _session.auth = lambda request: request  # or a password in the user's .netrc would take the key's place
 for _scheme in ("http://", "https://"):
     _session.mount(_scheme, requests.adapters.HTTPAdapter(pool_maxsize=256))
+_without_operators: set[Service] = set()  # accounts that have refused site:, and are given the domain as a keyword
 _wikipedia_turns = threading.Semaphore(3)  # its limit on requests at once
 
 
@@ -53,17 +54,45 @@ class Search:
     def engine(self) -> str:
         return self.settings.search_engine
 
-    def find(self, query: str, kind: SearchKind = "web", recent: str = "") -> list[Hit]:
+    def find(
+        self,
+        query: str,
+        kind: SearchKind = "web",
+        recent: str = "",
+        sites: Sequence[str] = (),
+        not_sites: Sequence[str] = (),
+    ) -> list[Hit]:
+        """The sites only steer the search. Its results are yet to be held to them."""
         # Serper's free plan refuses quotes and operators.
-        query = one_line(re.sub(r'["“”]|\b(?:site|inurl|intitle|filetype):|\bOR\b', " ", query))[:400]
-        # An English query for a Chinese article is after English pages.
-        language = "en" if language_of(query) == "en" else "zh" if self.language == "en" else self.language
+        query = one_line(re.sub(r'["“”]|-?\b(?:site|inurl|intitle|filetype):|\bOR\b', " ", query))[:400]
+        if not query:
+            return []
         engine = {"serper": self._serper, "deepseek": self._deepseek, "wikipedia": self._wikipedia}[self.engine]
-        return engine(query, kind, recent, language) if query else []
+        ask = partial(engine, kind=kind, recent=recent, language=self._language_of(query))
+        service = self.settings.services[self.engine]
+        if self.engine == "wikipedia" or not (sites or not_sites):
+            return ask(query)
+        if service not in _without_operators:
+            operators = [" OR ".join(f"site:{site}" for site in sites), *(f"-site:{site}" for site in not_sites)]
+            try:
+                return ask(query, steering=" ".join(filter(None, operators)))
+            except ArticleError as error:
+                if "pattern not allowed" not in str(error):
+                    raise
+                _without_operators.add(service)
+        return ask(query, steering=" ".join(sites))
 
-    def _serper(self, query: str, kind: SearchKind, recent: str, language: Language) -> list[Hit]:
-        service, (hl, gl) = self.settings.services["serper"], _LOCALES[language]
-        body = {"q": query, "hl": hl, "gl": gl, "num": 10} | ({"tbs": f"qdr:{recent[0]}"} if recent else {})
+    def _language_of(self, query: str) -> Language:
+        """An English query for a Chinese article is after English pages."""
+        guess, own = guess_language(query), profile(self.language)
+        other = profile(guess.language)
+        return guess.language if other.base != own.base and (guess.sure or other.script != own.script) else own.tag
+
+    def _serper(self, query: str, kind: SearchKind, recent: str, language: Language, steering: str = "") -> list[Hit]:
+        service, (hl, gl) = self.settings.services["serper"], profile(language).search_locale
+        body = {"q": f"{query} {steering}".strip(), "hl": hl, "gl": gl, "num": 10} | (
+            {"tbs": f"qdr:{recent[0]}"} if recent else {}
+        )
         url = f"{service.url}/{'search' if kind == 'web' else kind}"
         return self._request(
             service,
@@ -72,9 +101,10 @@ class Search:
             lambda reply: _hits(reply.get("news" if kind == "news" else "organic"), "link"),
         )
 
-    def _deepseek(self, query: str, _kind: SearchKind, recent: str, _language: Language) -> list[Hit]:
+    def _deepseek(self, query: str, kind: SearchKind, recent: str, language: Language, steering: str = "") -> list[Hit]:
         service = self.settings.services["deepseek"]
         since = f" after:{date.today() - timedelta(RECENT_DAYS[recent])}" if recent else ""
+        since += f" {steering}" if 0 < len(steering) < 70 else ""
         url = f"{service.url.removesuffix('/v1')}/v1/tools/search"
         return self._request(
             service,
@@ -83,8 +113,10 @@ class Search:
             lambda reply: _hits(reply.get("results"), "url"),
         )
 
-    def _wikipedia(self, query: str, _kind: SearchKind, _recent: str, language: Language) -> list[Hit]:
-        site = self.settings.services["wikipedia"].url or f"https://{language[:2]}.wikipedia.org"
+    def _wikipedia(
+        self, query: str, kind: SearchKind, recent: str, language: Language, steering: str = ""
+    ) -> list[Hit]:
+        site = self.settings.services["wikipedia"].url or f"https://{profile(language).base}.wikipedia.org"
         site = site.removesuffix("/api.php").removesuffix("/w")
         words = [word for word in re.findall(r"\w+", query) if word.lower() not in STOP_WORDS][:12]
         # It finds only pages that have every word, which a long question seldom leaves.
@@ -95,7 +127,8 @@ class Search:
         return []
 
     def wikipedia_text(self, source: Source) -> str:
-        variant = {} if self.language == "en" else {"variant": _LOCALES[self.language][0], "converttitles": 1}
+        own = profile(self.language)
+        variant = {"variant": own.search_locale[0], "converttitles": 1} if own.base == "zh" else {}
         site = source.url.rpartition("/wiki/")[0]
         found = self._mediawiki(site, prop="extracts", explaintext=1, redirects=1, titles=source.title, **variant)
         text = "\n".join(page.get("extract", "") for page in found.get("pages", {}).values())

@@ -15,8 +15,12 @@ CRANE = Passage.of(Source("Crane news"), "The new crane lifts 80 tonnes of cargo
 IDS = {"1": [SHIPS.id], "2": [CRANE.id]}
 
 
-def checked(draft, language="en", judged=True):
-    return apply_rules(parse_draft(draft, IDS), Evidence([SHIPS, CRANE]), language, judged)
+def checked(draft, language="en", judged=False):
+    return apply_rules(parse_draft(draft, IDS), Evidence([SHIPS, CRANE], language=language), judged)
+
+
+def passes(draft, language="en"):
+    return checked(draft, language)[0].verdict != "unsupported"
 
 
 def test_a_missing_or_wrong_citation_is_put_right_before_any_verdict():
@@ -25,7 +29,7 @@ def test_a_missing_or_wrong_citation_is_put_right_before_any_verdict():
         "The new crane lifts 80 tonnes.[1]",
         "Its crane lifts 80 tonnes.[9]",
     ):
-        [unit] = checked(draft)
+        [unit] = checked(draft, judged=True)
         assert (unit.cites, unit.verdict) == ([CRANE.id], "unchecked")
         assert unit.evidence == ["The new crane lifts 80 tonnes of cargo."]
 
@@ -36,21 +40,21 @@ def test_a_figure_that_another_passage_has_by_chance_is_no_citation():
 
 
 def test_a_sources_date_counts_as_its_words():
-    assert checked("On 28 May 2026 the harbour had handled 12,000 ships.[1]")[0].verdict == "unchecked"
+    assert passes("On 28 May 2026 the harbour had handled 12,000 ships.[1]")
 
 
 def test_a_quotation_must_be_word_for_word_unless_it_is_translated():
-    assert checked("Lee said: “We are full up.”[1]")[0].verdict == "unchecked"
+    assert passes("Lee said: “We are full up.”[1]")
     assert "quotation" in checked("Lee said: “We are nearly bankrupt.”[1]")[0].reason
     assert "quotation" in checked("> We are nearly bankrupt, said Lee.[1]")[0].reason
-    assert checked("李说：“我们已经没有任何空位了。”[1]", "zh")[0].verdict == "unchecked"
+    assert passes("李说：“我们已经没有任何空位了。”[1]", "zh")
 
 
 def test_more_than_25_copied_words_fail_even_across_sentences_but_not_in_quotation_marks():
-    first, second = checked(LONG + "[2]")
+    first, second = checked(LONG + "[2]", judged=True)
     assert (first.verdict, second.verdict) == ("unchecked", "unsupported")
     assert "copies" in second.reason
-    assert [unit.verdict for unit in checked(f"“{LONG}”[2]")] == ["unchecked"]
+    assert [unit.verdict for unit in checked(f"“{LONG}”[2]", judged=True)] == ["unchecked"]
 
 
 def test_a_sentence_in_the_wrong_language_fails():
@@ -62,9 +66,9 @@ def test_word_overlap_flags_and_never_fails_a_sentence():
     assert checked("Vessels aplenty docked.[1]", judged=False)[0].verdict == "flagged"
 
 
-def test_a_made_up_example_needs_a_judge_to_excuse_its_figures():
-    assert checked("Suppose you own 37 barges.")[0].verdict == "unchecked"
-    assert checked("Suppose you own 37 barges.", judged=False)[0].verdict == "unsupported"
+def test_only_the_running_example_may_give_a_figure_that_no_source_has():
+    [unit] = parse_draft("Suppose you own 37 barges.", {})
+    assert Evidence([SHIPS]).questions(unit) and not Evidence([SHIPS], example="a fleet of 37 barges").questions(unit)
 
 
 def test_a_repeat_goes_but_a_parallel_sentence_stays():
@@ -73,7 +77,7 @@ def test_a_repeat_goes_but_a_parallel_sentence_stays():
 
     said = "Postgres stores large binary objects inside ordinary database tables using compressed pages on disk."
     parallel = [said.replace("Postgres", "MySQL"), said.replace("stores", "never stores")]
-    _, second = without_repeats([section(said), section(" ".join([said, *parallel]))])
+    _, second = without_repeats([section(said), section(" ".join([said, *parallel]))], "en")
     assert [unit.text for unit in second.sentences] == parallel
 
 
@@ -95,16 +99,7 @@ def test_check_claim_asks_a_judge_what_rules_cannot_tell(sim):
     assert not check_claim(claim, SHIPS.text, model="deepseek").supported
 
 
-def test_a_table_s_cells_take_their_unit_from_its_header():
-    gdp = Passage.of(Source("统计"), "苏州GDP为26727亿元。")
-    table = parse_draft("| 城市 | GDP（亿元） |\n|-|-|\n| 苏州 | 26727[1] |\n| 苏州 | 26272[1] |", {"1": [gdp.id]})
-    assert [unit.verdict for unit in apply_rules(table, Evidence([gdp]), "zh", True)[1:]] == [
-        "unchecked",
-        "unsupported",
-    ]
-
-
 def test_a_site_that_no_source_names_and_a_short_invented_remark_fail():
     assert "web address" in checked("Book the harbour at fake-tickets.com today.[1]")[0].reason
     assert "quotation" in checked("Lee said: “Never again.”[1]")[0].reason
-    assert checked("> Tip: book the harbour early.")[0].verdict == "unchecked"
+    assert passes("> Tip: book the harbour early.")

@@ -56,9 +56,9 @@ def judged(sim):
     return [text for request in sim.requests("judge") for _, text, _ in model.judged_lines(request.question)]
 
 
-def test_the_judge_is_told_of_a_wrong_figure_mends_it_in_the_same_reply_and_checks_the_mend(write, sim):
+def test_the_judge_is_asked_for_a_wrong_figure_mends_it_in_the_same_reply_and_checks_the_mend(write, sim):
     article, text = write(f"{SOUND} The harbour handled 21,000 ships.[1]", mend="The harbour handled 12,000 ships.[1]")
-    assert "FAULT: its source does not give 21,000" in sim.requests("judge")[0].prompt
+    assert "FIND: 21,000" in sim.requests("judge")[0].prompt
     assert "12,000 ships.[^1]" in text and "21,000" not in text
     assert "The harbour handled 12,000 ships.[1]" in judged(sim)
     assert (harm(article), article.body[-1].verdict, article.body[-1].repaired) == ([], "supported", True)
@@ -70,9 +70,9 @@ def test_what_fails_twice_is_removed(write, sim):
     assert [(change.before, change.after) for change in article.sections[0].changes] == [("Willow runs the crane.", "")]
 
 
-def test_the_sentence_after_a_removed_one_is_judged_again_in_its_new_place(write):
+def test_the_sentence_after_a_removed_one_must_stand_alone(write):
     def judge(request):
-        if "NOTE: the sentence before it has changed" in request.prompt:
+        if "FAULT: it leans on an earlier sentence" in request.prompt:
             assert "- Alder runs the harbour.\n1. It was built in Leeds.[1]" in request.prompt
             return "1 U it is now the harbour => The harbour crane was built in Leeds.[1]"
         return re.sub("=> .*", "=> DROP", model.answer(request.body, 0))

@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from editor_agent.article import Sentence
-from editor_agent.language import in_script, language_of, length, split_sentences
+from editor_agent.language import in_script, length, split_sentences
 from editor_agent.render.draft import escape, parse_draft, parse_like, plain
 from editor_agent.render.markdown import render_units
 
@@ -72,15 +72,6 @@ def test_escaped_text_reads_back_as_it_was_and_sentences_join_up_again():
         text = "".join(dice.choices(PARTS, k=8)).strip()
         assert plain(escape(text)) == text
         assert "".join(split_sentences(text)) == text
-
-
-@pytest.mark.parametrize(
-    ("topic", "language"),
-    [("LangGraph 入门", "zh"), ("Claude Code vs Cursor 对比", "zh"), ("What does 内卷 mean for the young?", "en"),
-     ("中國蘇超聯賽持續火爆", "zh-Hant"), ("🙂", "en")],
-)  # fmt: skip
-def test_a_topic_shows_its_language(topic, language):
-    assert language_of(topic) == language
 
 
 def test_a_drift_into_the_other_script_is_mended_and_nothing_else():

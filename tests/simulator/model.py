@@ -134,7 +134,7 @@ def plan(prompt, chinese):
 def name_stretches(prompt, chinese):
     topic, count = re.search(r'story about "(.*)" has (\d+)', prompt).groups()
     sections = [{"heading": heading_for(place, chinese)} for place in range(int(count))]
-    return json.dumps({"title": title_for(topic, chinese), "sections": sections}, ensure_ascii=False)
+    return json.dumps({"title": title_for(topic, chinese), "sections": sections, "tags": []}, ensure_ascii=False)
 
 
 def research(prompt, body):
@@ -212,7 +212,8 @@ def judge(prompt, _chinese):
         claim = re.sub(r"\[\d+\]|\b\w+: ", "", text)
         known = f"{evidence} {OWN_WORDS} {' '.join(re.findall('Worked out.*', prompt))}"
         absent = pieces(simplified(claim)) - pieces(simplified(known))
-        if not fault and (text.startswith("# ") or not (evidence or re.search(r"\d|\w [A-Z]", claim))):
+        is_heading = text.startswith("# ") and not re.search(r"\d", claim)
+        if not fault and (is_heading or not (evidence or re.search(r"\d|\w [A-Z]", claim))):
             lines.append(f"{number} N")
         elif fault or absent:
             lines.append(f"{number} U the source does not mention {min(absent or '?')} => {mend(text, given)}")

@@ -3,6 +3,10 @@
 import io
 
 import docx
+from PIL import Image
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfgen.canvas import Canvas
 
 ENGLISH = [
     "The harbour of Eastmere handled 12,000 ships in 2025, and its new crane lifts 80 tonnes at a time.",
@@ -30,7 +34,8 @@ def markdown(title, paragraphs):
 
 def word(title, paragraphs):
     document = docx.Document()
-    document.core_properties.title = title
+    document.core_properties.title = "private name.docx"
+    document.add_heading(title, 0)
     for text in paragraphs:
         document.add_paragraph(text)
     return saved(document)
@@ -42,20 +47,21 @@ def saved(document):
 
 
 def pdf(title, lines):
-    """One page, in a font whose codes are Unicode's own, so that it can hold Chinese."""
-    text = " ".join(f"<{line.encode('utf-16-be').hex()}> Tj 0 -14 Td" for line in lines)
-    stream = f"BT /F 9 Tf 20 800 Td {text} ET"
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R /Resources << /Font << /F 5 0 R >> >> >>",
-        f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
-        "<< /Type /Font /Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UTF16-H /DescendantFonts [6 0 R] >>",
-        "<< /Type /Font /Subtype /CIDFontType0 /BaseFont /STSong-Light >>",
-        f"<< /Title <feff{title.encode('utf-16-be').hex()}> >>",
-    ]
-    file, table = "%PDF-1.4\n", "xref\n0 8\n0000000000 65535 f \n"
-    for number, content in enumerate(objects, 1):
-        table += f"{len(file):010} 00000 n \n"
-        file += f"{number} 0 obj\n{content}\nendobj\n"
-    return f"{file}{table}trailer\n<< /Size 8 /Root 1 0 R /Info 7 0 R >>\nstartxref\n{len(file)}\n%%EOF".encode()
+    return printed([[(20, 800, title, 18), *((20, 770 - 14 * i, line) for i, line in enumerate(lines))]])
+
+
+def printed(pages, **options):
+    """Each page is a list of (x, y, text, size, font), of which the last two may be left out, or None for a scan."""
+    registerFont(UnicodeCIDFont("STSong-Light"))
+    canvas = Canvas(file := io.BytesIO(), **options)
+    canvas.setTitle("private name.docx")
+    for page in pages:
+        if page is None:
+            canvas.drawInlineImage(Image.new("L", (20, 20)), 0, 0, 595, 842)
+        for x, y, text, *look in page or []:
+            font = look[1] if look[1:] else "Helvetica" if max(text) < "\u3000" else "STSong-Light"
+            canvas.setFont(font, look[0] if look else 10)
+            canvas.drawString(x, y, text)
+        canvas.showPage()
+    canvas.save()
+    return file.getvalue()

@@ -3,8 +3,9 @@ import random
 import pytest
 
 from editor_agent.article import Source
+from editor_agent.sources.cutting import cut
 from editor_agent.sources.dossier import choose
-from editor_agent.sources.passages import cut, size
+from editor_agent.sources.passages import size
 from tests.simulator import web
 
 

@@ -1,18 +1,17 @@
+import json
 from pathlib import Path
+from textwrap import wrap
 
-import docx
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 
 from editor_agent import write_article
 from editor_agent.article import Source
+from editor_agent.cli import run
 from editor_agent.errors import UsageError
 from editor_agent.sources.documents import Documents
-from editor_agent.sources.extraction import extract
-from editor_agent.sources.passages import cut
+from editor_agent.sources.readers import extract
 from tests.simulator import web
-from tests.sources.specimens import CHINESE, ENGLISH, html, markdown, pdf, saved, word
+from tests.sources.specimens import CHINESE, ENGLISH, html, markdown, pdf, printed, word
 
 KINDS = {".md": markdown, ".TXT": markdown, ".html": html, ".pdf": pdf, ".docx": word}
 
@@ -23,9 +22,9 @@ def shelve(files):
         Path("notes", name).write_bytes(data)
 
 
-def index(notices=None):
+def index():
     notes = Path("notes").resolve()
-    return Documents([str(notes)], notes / "output", ([] if notices is None else notices).append)
+    return Documents([str(notes)], notes / "output")
 
 
 @pytest.mark.parametrize("suffix", KINDS)
@@ -33,13 +32,19 @@ def index(notices=None):
 def test_each_kind_of_document_is_found_by_its_words(suffix, title, text, query):
     shelve({f"report{suffix}": KINDS[suffix](title, text)})
     [passage] = index().find(query)
-    assert passage.source == Source(title) and all(paragraph in passage.text for paragraph in text)
+    assert passage.source == Source(title, page="1" if suffix == ".pdf" else "")
+    assert all(paragraph in passage.text for paragraph in text)
 
 
 def test_an_article_is_written_from_every_kind_and_cites_no_path(sim, tmp_path):
     subjects = ["origins history", "funding costs", "operations management", "harbour history", "harbour funding"]
     titles = [f"On {subject}" for subject in subjects]
-    shelve({f"a{s}": make(t, [*web.paragraphs(t, 0)][:1]) for (s, make), t in zip(KINDS.items(), titles, strict=True)})
+    shelve(
+        {
+            f"a{s}": make(t, wrap(next(web.paragraphs(t, 0)), 100))
+            for (s, make), t in zip(KINDS.items(), titles, strict=True)
+        }
+    )
     article = write_article("The harbour", sources="notes", words=400)
     assert {source.title for source in article.sources} == set(titles)
     assert str(tmp_path) not in Path("output", article.slug, "index.md").read_text("utf-8")
@@ -73,35 +78,6 @@ def test_wrapped_lines_are_joined_and_code_is_left_alone():
     assert text.count("\n") == 5 and code in text
 
 
-def test_word_text_is_read_as_it_stands_with_tracked_changes_and_form_fields():
-    document = docx.Document()
-    for xml in [
-        "<w:p {}><w:r><w:t>Fee:</w:t></w:r><w:del><w:r><w:delText>12</w:delText></w:r></w:del>"
-        "<w:ins><w:r><w:t>15</w:t></w:r></w:ins></w:p>",
-        "<w:sdt {}><w:sdtContent><w:p><w:r><w:t>Signed</w:t></w:r></w:p></w:sdtContent></w:sdt>",
-    ]:
-        document.element.body.sectPr.addprevious(parse_xml(xml.format(nsdecls("w"))))
-    assert extract(saved(document), ".docx").text.split() == ["Fee:15", "Signed"]
-
-
-def test_every_passage_of_a_long_word_table_keeps_the_header():
-    document = docx.Document()
-    table = document.add_table(0, 2)
-    for row in [("Year", "Ships"), *((str(year), f"{year * 3} ships") for year in range(1950, 2026))]:
-        for cell, text in zip(table.add_row().cells, row, strict=True):
-            cell.text = text
-    passages = cut(Source("Port"), extract(saved(document), ".docx").text)
-    assert len(passages) > 1 and all(passage.text.startswith("| Year | Ships |") for passage in passages)
-
-
-def test_a_merged_word_cell_is_read_in_each_row_that_it_covers():
-    document = docx.Document()
-    table = document.add_table(2, 2)
-    table.cell(0, 0).merge(table.cell(1, 0)).text = "2025"
-    table.cell(1, 1).text = "80 ships"
-    assert extract(saved(document), ".docx").text.endswith("| 2025 | 80 ships |")
-
-
 def test_a_title_that_is_a_path_gives_way_to_the_file_name():
     shelve({"report.pdf": pdf(r"C:\Users\ann\report.doc", ENGLISH)})
     assert index().opening()[0].source.title == "report.pdf"
@@ -115,8 +91,29 @@ def test_hidden_files_lock_files_and_the_output_folder_are_skipped():
 
 def test_a_damaged_or_empty_file_is_named_and_costs_only_itself():
     shelve({"good.md": markdown("Port", ENGLISH), "bad.docx": b"PK", "cut.pdf": b"%PDF-1.4", "empty.txt": b""})
-    assert index(notices := []).find("crane")
-    assert sorted(notice.split()[0] for notice in notices) == ["bad.docx", "cut.pdf", "empty.txt"]
+    assert index().find("crane")
+    assert sorted(notice.split()[0] for notice in index().left_out) == ["bad.docx", "cut.pdf", "empty.txt"]
+
+
+def test_every_document_that_is_left_out_is_named_in_the_record_and_once_when_quiet(sim, capsys):
+    good = markdown("Harbour", web.paragraphs("The harbour", 0))
+    shelve({"good.md": good, "old.doc": b"x", "photo.png": b"x", "scan.pdf": printed([None])})
+    Path("topics.txt").write_text("The harbour\nThe harbour's history\n")
+    run(["batch", "topics.txt", "--sources", "notes", "--words", "300", "--quiet"])
+    said = "".join(capsys.readouterr())
+    records = [json.loads(file.read_text("utf-8")) for file in Path("output").glob("*/article.json")]
+    assert len(records) == 2
+    for name in ("old.doc", "photo.png", "scan.pdf"):
+        assert said.count(name) == 1
+        assert all(f"{name} was left out" in str(record) for record in records)
+
+
+def test_a_footnote_names_the_page_of_a_pdf(sim):
+    texts = [wrap(text, 100) for text in web.paragraphs("The harbour", 0)][:4]
+    shelve({"report.pdf": printed([[(20, 770 - 14 * i, line) for i, line in enumerate(text)] for text in texts])})
+    article = write_article("The harbour", sources="notes", words=300)
+    text = Path("output", article.slug, "index.md").read_text("utf-8")
+    assert "report.pdf" in text and ", p. 2" in text and "private name" not in text
 
 
 def test_a_folder_with_nothing_to_read_names_the_kinds():

@@ -7,8 +7,8 @@ import pytest
 
 from editor_agent.calls import all_at_once
 from editor_agent.sources import fetching
-from editor_agent.sources.extraction import extract, suffix_of
-from editor_agent.sources.fetching import Unreadable, fetch
+from editor_agent.sources.fetching import fetch
+from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from tests.sources.specimens import CHINESE, ENGLISH, html, pdf
 
 

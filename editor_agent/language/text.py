@@ -1,26 +1,24 @@
-"""English and Chinese text: which it is, how long it is, its sentences and its searchable terms."""
+"""A text's length, its sentences and its searchable terms."""
 
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from typing import Any, Literal
-
-from editor_agent.errors import UsageError
-
-Language = Literal["en", "zh", "zh-Hant"]
-NAMES: dict[Language, str] = {"en": "English", "zh": "Simplified Chinese", "zh-Hant": "Traditional Chinese"}
-_SPELLINGS: dict[Language, str] = {
-    "en": r"en(-\w+)?|english|英[文语語]",
-    "zh-Hant": r"zh-(hant(-\w+)?|tw|hk|mo)|traditional chinese|繁[体體](中文)?",
-    "zh": r"zh(-hans(-\w+)?|-cn|-sg)?|cn|(simplified )?chinese|中文|[简簡][体體](中文)?",
-}
+from typing import Any
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_HAN_CHARACTER = re.compile(f"[{HAN}]")
-_WORD = re.compile(rf"[^\W_{HAN}]+(?:['’.,-][^\W_{HAN}]+)*")
-_TERM = re.compile(rf"([{HAN}]+)|(\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+)")
+KANA = "\u3041-\u30fa\u30fc"
+UNSPACED = f"{HAN}{KANA}\u0e01-\u0e4e"  # scripts that put no space between words; the last is Thai
+_LETTER = (
+    rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff])"  # with vowel signs
+)
+WORD = re.compile(rf"{_LETTER}+(?:['’.,-]{_LETTER}+)*")
+_HAN_CHARACTER, _UNSPACED_CHARACTER = re.compile(f"[{HAN}]"), re.compile(f"[{UNSPACED}]")
+_TERM = re.compile(rf"([{UNSPACED}]+)|(\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]+)")
+_SIGNS, _RAISED, _LOWERED = "0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", "₀₁₂₃₄₅₆₇₈₉₊₋₋"
+_STRETCH = 3_000  # characters that the splitter is given at once; its time grows with their square
 # What the splitter takes for a sentence's end, with the character after it: ASP.NET, 7 p.m. Tuesday.
 _NO_END = re.compile(r"(?:\.[A-Za-z]|\b(?:[ap]\.m|approx|vs|Dr|Mrs?|Ms)\. .)$", re.ASCII)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff]")
@@ -36,31 +34,6 @@ STOP_WORDS = frozenset(
 _stemmers = threading.local()  # a Snowball stemmer may not be shared between threads
 
 
-def parse_language(name: str) -> Language:
-    for language, spellings in _SPELLINGS.items():
-        if re.fullmatch(spellings, name.strip().lower().replace("_", "-")):
-            return language
-    raise UsageError(f"cannot write in {name!r}: the languages are en, zh and zh-Hant")
-
-
-def language_of(text: str) -> Language:
-    """Chinese borrows Latin names freely, so it takes English grammar to outweigh a few Han characters."""
-    han, words = len(_HAN_CHARACTER.findall(text)), _WORD.findall(text.lower())
-    if not han or (len(words) > han and not STOP_WORDS.isdisjoint(words)):
-        return "en"
-    return "zh" if simplified(text) == text else "zh-Hant"
-
-
-def is_written_in(text: str, language: Language) -> bool:
-    """Whether text could stand in an article of that language. Names and code alone could stand in any."""
-    text = re.sub(r"`[^`]*`|“[^”]*”|《[^》]*》|「[^」]*」", "", text)
-    han, words = len(_HAN_CHARACTER.findall(text)), _WORD.findall(text)
-    if language == "en":
-        return han <= 2 * len(words) + 3
-    prose = [word for word in words if word.islower()]
-    return han >= len(prose) or len(prose) < 4 or STOP_WORDS.isdisjoint(prose)
-
-
 @cache
 def _converter(direction: str) -> Any:
     import opencc
@@ -72,12 +45,12 @@ def simplified(text: str) -> str:
     return str(_converter("t2s").convert(text)) if _HAN_CHARACTER.search(text) else text
 
 
-def in_script(text: str, language: Language) -> str:
+def in_script(text: str, language: str) -> str:
     """Mend a text that drifted into the other Chinese script. One that did not is left exactly as it is."""
-    if language == "en":
-        return text
     if language == "zh":
         return simplified(text)
+    if language != "zh-Hant":
+        return text
     traditional = str(_converter("s2tw").convert(text))
     if sum(not old.encode("big5", "ignore") for old in _HAN_CHARACTER.findall(text)) > len(text) / 10:
         return traditional
@@ -101,8 +74,8 @@ def one_line(text: str) -> str:
 
 
 def length(text: str) -> int:
-    """Words, with each Han character counted as one."""
-    return len(_HAN_CHARACTER.findall(text)) + len(_WORD.findall(text))
+    """Words, with each character of an unspaced script counted as one."""
+    return len(_UNSPACED_CHARACTER.findall(text)) + len(WORD.findall(text))
 
 
 def tokens(text: str) -> int:
@@ -111,13 +84,39 @@ def tokens(text: str) -> int:
     return plain // 4 + len(text) - plain
 
 
-def split_sentences(text: str) -> list[str]:
+def raised(text: str) -> str:
+    """A superscript, kept apart from what it follows: 10⁶ is not 106. The ending of an ordinal needs no such care."""
+    text = text.strip()
+    if re.fullmatch(f"[{re.escape(_SIGNS)}]*", text):
+        return text.translate(str.maketrans(_SIGNS, _RAISED))
+    return text if re.fullmatch(r"st|nd|rd|th|e|er|[oa]|[^\w]+", text) else f"^({text})"
+
+
+def lowered(text: str) -> str:
+    return text.translate(str.maketrans(_SIGNS, _LOWERED))
+
+
+def split_sentences(text: str, language: str = "en") -> list[str]:
     """The sentences with their trailing spaces, so that they join to the text again."""
+    ends = sorted(set(_ends(text, language.partition("-")[0])))
+    bounds = [0, *(end for end in ends if text[end : end + 50].strip()), len(text)]
+    return [text[start:end] for start, end in pairwise(bounds) if start < end]
+
+
+def _ends(text: str, language: str) -> Iterator[int]:
     import sentencex
 
-    ends = [found["end_index"] for found in sentencex.get_sentence_boundaries("en", text) if found["text"].strip()]
-    bounds = [0, *(end for end in ends[:-1] if not _NO_END.search(text[max(0, end - 10) : end + 1])), len(text)]
-    return [text[start:end] for start, end in pairwise(bounds) if start < end]
+    start = 0
+    while start < len(text):
+        found = sentencex.get_sentence_boundaries(language, text[start : start + _STRETCH])
+        ends = [start + each["end_index"] for each in found if each["text"].strip()][:-1]
+        yield from (end for end in ends if not _NO_END.search(text[max(0, end - 10) : end + 1]))
+        start = ends[-1] if ends and start + _STRETCH < len(text) else start + _STRETCH
+    # It takes the full stop in 。2021年 for a decimal point.
+    for stop in re.finditer(r"[。！？](?=\d)", text):
+        before = text[max(0, stop.start() - 200) : stop.start()]
+        if max(map(before.rfind, "“「『")) <= max(map(before.rfind, "”」』")):
+            yield stop.end()
 
 
 def join_sentences(sentences: list[str]) -> str:
@@ -126,7 +125,7 @@ def join_sentences(sentences: list[str]) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """What a text is about: stems of English words, numbers, and pairs of Han characters."""
+    """What a text is about: stems of English words, numbers, and pairs of unspaced characters."""
     if not hasattr(_stemmers, "english"):
         import Stemmer
 

@@ -1,0 +1,49 @@
+"""Which addresses an article may use, and what of one may be published."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit, urlunsplit
+
+from editor_agent.errors import UsageError
+
+# What a query may say which page is meant. Any other part of it may be a token or a signature.
+_NAMES_A_PAGE = re.compile(
+    r"(?i)(?:p|v|page|page_?id|(?:cur|old|[a-z])?id|(?:article|news|post)_?id|title|q|lang|hl)=.*"
+)
+_DOMAIN = re.compile(r"[\w-]+(?:\.[\w-]+)*")
+
+
+def publishable(url: str) -> str:
+    """An address that the user gave, without a password or anything else that may let its holder in."""
+    parts = urlsplit(url)
+    query = "&".join(pair for pair in parts.query.split("&") if _NAMES_A_PAGE.fullmatch(pair))
+    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path.partition(";")[0], query, ""))
+
+
+def domain_of(given: str) -> str:
+    """From a domain as people type or paste it."""
+    text = given.strip().lower().removeprefix("site:")
+    try:
+        parts = urlsplit(text if "://" in text else f"//{text}")
+        host = (parts.hostname or "").removeprefix("*").strip(".").removeprefix("www.")
+        host = host.encode("idna").decode()
+    except ValueError:
+        host = ""
+    if not host or not _DOMAIN.fullmatch(host) or parts.path.strip("/"):
+        raise UsageError(f"a site must be a domain, such as example.org, not {given!r}")
+    return host
+
+
+def is_allowed(url: str, sites: Sequence[str], not_sites: Sequence[str]) -> bool:
+    """A domain takes in those under it."""
+    if not sites and not not_sites:
+        return True
+    try:
+        host = (urlsplit(url).hostname or "").rstrip(".").encode("idna").decode()
+    except ValueError:
+        return False
+
+    def is_among(domains: Sequence[str]) -> bool:
+        return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+
+    return (not sites or is_among(sites)) and not is_among(not_sites)

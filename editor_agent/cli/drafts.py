@@ -1,0 +1,48 @@
+"""`check FILE`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+
+from editor_agent.cli.display import VERDICTS, dollars, watching
+from editor_agent.language import one_line
+from editor_agent.settings import Settings
+
+
+def is_draft(name: str, output: Path) -> bool:
+    """An argument with a suffix or a slash is a file, unless it is an article's."""
+    path = Path(name).expanduser()
+    if not path.suffix and path.name == name:
+        return False
+    folders = [path, output / name, *([path.parent] if path.name in ("index.md", "article.json") else [])]
+    return not any((folder / "article.json").is_file() for folder in folders)
+
+
+def check(args: Namespace, settings: Settings) -> int:
+    from editor_agent.runs.drafts import check_draft
+
+    with watching(quiet=False, detailed=True) as watcher:
+        report = check_draft(settings, Path(args.slug).expanduser(), args.sources, args.web, watcher)
+    counts = Counter(finding.verdict for finding in report.findings)
+    for notice in report.notices:
+        print(notice, file=sys.stderr)
+    if args.json:
+        sentences = [
+            vars(finding) | {"evidence": [vars(source) | {"words": words} for source, words in finding.evidence]}
+            for finding in report.findings
+        ]
+        fields = {"file": args.slug, "judged": report.judged, "sentences": sentences}
+        print(json.dumps(fields | {"notices": report.notices, "cost": report.cost}, ensure_ascii=False, indent=1))
+        return int(counts["unsupported"] > 0)
+    for finding in report.findings:
+        if finding.verdict in ("unsupported", "flagged"):
+            print(f"{finding.text}\n    {VERDICTS[finding.verdict]}: {finding.reason}")
+            for source, words in finding.evidence:
+                print(f"    “{one_line(words)}” ({source.place})")
+    summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    print(f"{args.slug}: {summary}; {dollars(report.cost)}")
+    if not report.judged:
+        print("With no model key, only figures, dates, quotations and word overlap were checked.", file=sys.stderr)
+    return int(counts["unsupported"] > 0)

@@ -1,0 +1,65 @@
+"""A page or a file, read as a person sees it. Each kind's library is imported only when that kind is met."""
+
+import logging
+from contextlib import nullcontext
+from dataclasses import replace
+from importlib import import_module
+
+from editor_agent.calls import HEAVY_WORK
+from editor_agent.language import one_line, printable
+from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
+
+__all__ = ["READERS", "Page", "Unreadable", "extract", "suffix_of"]
+
+READERS = {
+    ".md": "text.read_markdown",
+    ".markdown": "text.read_markdown",
+    ".txt": "text.read_plain",
+    ".html": "html.read_html",
+    ".htm": "html.read_html",
+    ".pdf": "pdf.read_pdf",
+    ".docx": "word.read_word",
+    ".xlsx": "sheets.read_workbook",
+    ".csv": "sheets.read_csv",
+    ".tsv": "sheets.read_csv",
+    ".pptx": "slides.read_slides",
+}
+_MEDIA_TYPES = {
+    "html": ".html",
+    "wordprocessingml": ".docx",
+    "spreadsheetml": ".xlsx",
+    "presentationml": ".pptx",
+    "text/csv": ".csv",
+    "text/plain": ".txt",
+    "markdown": ".md",
+}
+
+logging.getLogger("trafilatura").addHandler(logging.NullHandler())
+
+
+def extract(data: bytes, suffix: str, media_type: str = "") -> Page:
+    """`suffix` is a key of READERS."""
+    module, name = READERS[suffix].split(".")
+    read = getattr(import_module(f"{__name__}.{module}"), name)
+    try:
+        with HEAVY_WORK if module == "html" else nullcontext():
+            page: Page = read(data, media_type)
+    except Unreadable:
+        raise
+    except Exception as error:  # parsers meet damaged files with every kind of exception
+        raise Unreadable(f"it is damaged or locked ({type(error).__name__})") from error
+    if "\0" in page.text[:1000]:
+        raise Unreadable("it is not text")
+    text = printable(page.text if page.paged else page.text.replace(PAGE_BREAK, ""))
+    if not text.replace(PAGE_BREAK, "").strip():
+        raise Unreadable("it holds no text")
+    return replace(page, text=text, title=one_line(page.title)[:200])
+
+
+def suffix_of(data: bytes, media_type: str) -> str:
+    if data.startswith(b"%PDF"):
+        return ".pdf"
+    for mark, suffix in _MEDIA_TYPES.items():
+        if mark in (media_type.lower() or "html"):
+            return suffix
+    raise Unreadable(f"it is {one_line(media_type)[:40]}, not a page")

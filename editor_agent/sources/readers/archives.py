@@ -1,0 +1,15 @@
+"""Office files are zip archives, which may unpack to any size."""
+
+import io
+import zipfile
+
+from editor_agent.sources.readers.page import Unreadable
+
+MAX_XML_BYTES = 60_000_000
+
+
+def open_archive(data: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(part.file_size for part in archive.infolist() if part.filename.endswith(".xml")) > MAX_XML_BYTES:
+        raise Unreadable(f"its text unpacks to more than {MAX_XML_BYTES // 1_000_000} MB")
+    return archive

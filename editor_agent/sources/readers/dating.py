@@ -1,0 +1,90 @@
+"""A page's own date: the one that it declares, or else the one in its byline. Never another item's."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import Any
+
+from editor_agent.language import length, one_line
+from editor_agent.sources.dates import written_date
+from editor_agent.sources.readers.markup import Element
+
+_PUBLISHED = re.compile(
+    r"(?i)(?:article|og|rnews):(?:published(?:_time)?|datePublished)|(?:dc|dcterms|sailthru)\.(?:date|issued|created)"
+    r"|date(?:Published)?|pub(?:lish)?[_-]?date|parsely-pub-date|citation_(?:publication_)?date"
+)
+_STORY = re.compile("Article|Posting|Report|WebPage|Recipe|Review|HowTo")
+_ELSEWHERE = re.compile(
+    r"(?i)(?:^|\s)(?:side-?bar|related|recommend|popular|trending|widget|comment|archives?\b|masthead)"
+)
+_REACH = 14  # pieces of text before the story's first paragraph, or after its headline
+_BYLINE = 100  # characters
+
+
+def declared_date(tree: Element) -> str:
+    declared = [
+        meta.get("content", "")
+        for meta in tree.xpath("//head//meta")
+        if _PUBLISHED.fullmatch(meta.get("property") or meta.get("name") or meta.get("itemprop") or "")
+    ]
+    for script in tree.xpath("//script[@type = 'application/ld+json']/text()"):
+        with suppress(ValueError, RecursionError):
+            declared += _published(json.loads(script, strict=False))
+    return _first(declared)
+
+
+def _published(data: Any) -> Iterator[str]:
+    """Of the page's main things, not of those that it lists."""
+    for thing in data if isinstance(data, list) else [data]:
+        if isinstance(thing, dict):
+            if _STORY.search(str(thing.get("@type"))):
+                yield str(thing.get("datePublished", ""))
+            yield from _published(thing.get("@graph"))
+
+
+def byline_date(tree: Element, story: str) -> str:
+    """From the short lines just before the story's first paragraph, as far back as its headline."""
+    lines = [line for line in story.splitlines() if not line.startswith(("#", "⟦"))]
+    prose = [line for line in lines if length(line) > 25] or list(filter(_is_a_sentence, lines))
+    opening = prose[0] if prose else ""
+    before: list[tuple[str, Element]] = []
+    for piece in tree.xpath("//body//text()[normalize-space()]"):
+        text = one_line(piece)
+        holder = piece.getparent().getparent() if piece.is_tail else piece.getparent()
+        if len(text) > 15 and text[:40] in opening and not holder.xpath("ancestor-or-self::h1"):
+            break
+        before.append((text, holder))
+    else:
+        return ""
+    headlines = [place for place, (_, holder) in enumerate(before[-60:]) if holder.xpath("ancestor-or-self::h1")]
+    near = before[-60:][headlines[-1] + 1 :][:_REACH] if headlines else before[: -_REACH - 1 : -1]
+    above = before[-60:][max(0, headlines[-1] - 3) : headlines[-1]] if headlines else []
+    near += [(text, holder) for text, holder in above if holder.xpath("ancestor::article")]
+    shown = [
+        holder.get("datetime") or text
+        for text, holder in near
+        if len(text) < _BYLINE and not _is_a_sentence(text) and not _is_elsewhere(holder)
+    ]
+    return _first(shown)
+
+
+def _is_a_sentence(text: str) -> bool:
+    return text.endswith((".", "。")) and length(text) > 8 and not re.match(r"(?i)by |published|posted|updated", text)
+
+
+def _is_elsewhere(element: Element) -> bool:
+    for each in (element, *element.iterancestors()):
+        if each.tag in ("article", "main", "body"):
+            return False
+        is_site_header = each.tag == "header" and each.getparent().tag == "body" and not each.xpath(".//h1")
+        named = f"{each.get('class', '')} {each.get('id', '')}"
+        if each.tag in ("aside", "nav", "footer", "pre", "code") or is_site_header or _ELSEWHERE.search(named):
+            return True
+    return False
+
+
+def _first(shown: list[str]) -> str:
+    dates = (written_date(text) for text in shown)
+    return next((found for found in dates if "1990" < found <= str(date.today() + timedelta(1))), "")

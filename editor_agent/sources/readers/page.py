@@ -1,0 +1,21 @@
+"""What every reader gives: plain text, with Markdown's headings, lists, code and tables."""
+
+from dataclasses import dataclass, field
+
+from editor_agent.errors import EditorError
+
+PAGE_BREAK = "\u2063"  # stands where a page or a slide ends, even inside a sentence
+
+
+class Unreadable(EditorError):
+    """This page or file cannot be read."""
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str
+    title: str = ""  # as a person sees it, never from a file's hidden properties
+    date: str = ""
+    paged: bool = False
+    gaps: list[str] = field(default_factory=list)  # what of it could not be read
+    links: list[str] = field(default_factory=list)

@@ -1,0 +1,73 @@
+"""A PDF has no tables, only words that line up."""
+
+from editor_agent.sources.readers.pdf_lines import Cell, Line
+from editor_agent.sources.readers.tables import as_markdown, is_figure
+
+Span = tuple[float, float]
+
+NOT_READ = "(not read)"
+_PROSE = 30  # characters in each cell, from which two columns are those of the page
+
+
+def read_table(lines: list[Line]) -> tuple[str, bool]:
+    """The table, and whether all its rows lined up. A row that does not gives no figure."""
+    lengths = sorted(len(cell.text) for line in lines for cell in line.cells)
+    most = max(len(line.cells) for line in lines)
+    if most == 2 and lengths[len(lengths) // 4] > _PROSE:
+        middle = min(line.cells[1].left for line in lines if len(line.cells) == 2) - 1
+        cells = [cell for line in lines for cell in line.cells]
+        return " ".join(cell.text for cell in sorted(cells, key=lambda cell: cell.left > middle)), True
+
+    columns = _columns(lines, most)
+    grid, lined_up = [], True
+    for line in lines:
+        row = _placed(line.cells, columns)
+        if row is None:
+            label = "" if any(sign.isdigit() for sign in line.cells[0].text) else line.cells[0].text
+            row, lined_up = [label, *[NOT_READ] * (len(columns) - 1)], False
+        grid.append(row)
+    return as_markdown(grid), lined_up
+
+
+def _columns(lines: list[Line], most: int) -> list[Span]:
+    """From the fullest rows. The heading may lack the first, and every row may lack a different one."""
+    full = [line.cells for line in lines if len(line.cells) == most]
+    spans = sorted((cell.left, cell.right) for cells in full for cell in cells)
+    columns = _merged(spans)
+    heading = next(line.cells for line in lines if len(line.cells) >= min(most, 2))
+    is_askew = any(not any(_overlap(cell, column) for cell in heading) for column in columns[1:])
+    if len(columns) < most or (is_askew and len(heading) == most):  # so only their order tells
+        return [(min(row[i].left for row in full), max(row[i].right for row in full)) for i in range(most)]
+    beside = [cell for line in lines for cell in line.cells if not any(_overlap(cell, each) for each in columns)]
+    headed = [cell for cell in beside if cell in heading or cell.right < columns[0][0]]
+    return _merged(sorted(columns + [(cell.left, cell.right) for cell in headed]))
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged = [spans[0]]
+    for left, right in spans[1:]:
+        if left <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(right, merged[-1][1])
+        else:
+            merged.append((left, right))
+    return merged
+
+
+def _overlap(cell: Cell, column: Span) -> bool:
+    return cell.left < column[1] and cell.right > column[0]
+
+
+def _placed(cells: list[Cell], columns: list[Span]) -> list[str] | None:
+    if len(cells) == len(columns):
+        return [cell.text for cell in cells]
+    row = [""] * len(columns)
+    for cell in cells:
+        under = [place for place, column in enumerate(columns) if _overlap(cell, column)]
+        if is_figure(cell.text) and (len(under) != 1 or row[under[0]]):
+            return None
+        if not under:  # a heading that stands centred between two columns covers both
+            before = sum(column[1] <= cell.left for column in columns)
+            under = [place for place in (before - 1, before) if 0 <= place < len(columns)]
+        for place in under if cell is not cells[0] or under[0] else under[:1]:
+            row[place] = f"{row[place]} {cell.text}".strip()
+    return row

@@ -1,0 +1,91 @@
+"""A grid of cells as a Markdown table in which each figure stands under its whole heading."""
+
+import re
+from itertools import pairwise
+
+from editor_agent.language import one_line
+
+MAX_COLUMNS = 200
+_FIGURE = re.compile(r"[^\w\s]{0,2} ?\d[\d,. ]*[^\w\s]{0,2}[⁰-⁹¹²³]*")
+_YEAR = re.compile(r"(19|20)\d\d([-–/]\d\d(\d\d)?)?")
+
+
+def is_figure(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell)) and not _YEAR.fullmatch(cell)
+
+
+def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
+    """A merged cell stands in every place that it covers. `header_rows` is 0 where the source does not mark them."""
+    width = min(MAX_COLUMNS, max(map(len, grid), default=0))
+    rows = [[one_line(cell).replace("|", "\\|") for cell in [*row, *[""] * width][:width]] for row in grid]
+    used = [column for column in range(width) if any(row[column] for row in rows)]
+    rows = [[row[column] for column in used] for row in rows if any(row)]
+    titles = []
+    while rows and _is_banner(rows[0]):
+        titles.append(next(filter(None, rows.pop(0))))
+        header_rows -= 1
+    notes: list[str] = []
+    while rows and _is_banner(rows[-1]) and not any(map(is_figure, rows[-1])):
+        notes.insert(0, next(filter(None, rows.pop())))
+    if not rows:
+        return "\n".join(titles + notes)
+    count = min(max(header_rows, _count_header_rows(rows)), max(1, len(rows) - 1))
+    header = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*_spread(rows[:count]), strict=True)]
+    if header_rows <= 0 and len(rows) > 1 and any(map(is_figure, rows[0][1:])):  # its heading is elsewhere, or nowhere
+        header, count = [""] * len(header), 0
+    lines = [_line(header), _line(["---"] * len(header))]
+    group = ""
+    for row in _unwrapped(rows[count:]):
+        if _is_banner(row) and row[0] and not is_figure(row[0]) and len(row) > 2:
+            group = row[0]  # it heads the rows under it, which may end up in another passage
+            lines.append(_line([group, *[""] * (len(row) - 1)]))
+        elif not count or row != rows[0]:
+            is_headed = group and row[0]
+            lines.append(_line([f"{row[0]} (after “{group}”)" if is_headed else row[0], *row[1:]]))
+    return "\n".join([*titles, *lines, *notes])
+
+
+def _unwrapped(rows: list[list[str]]) -> list[list[str]]:
+    """A label that was too long for its cell may stand a line above its figures."""
+    joined: list[list[str]] = []
+    for row in rows:
+        if joined and not row[0] and joined[-1][0] and not any(joined[-1][1:]):
+            joined[-1] = [joined[-1][0], *row[1:]]
+        else:
+            joined.append(row)
+    return joined
+
+
+def _line(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _is_banner(row: list[str]) -> bool:
+    """A row with one thing to say, such as a title or a unit."""
+    filled = [cell for cell in row if cell]
+    if len(set(filled)) != 1 or is_figure(filled[0]):
+        return False
+    return len(filled) in (1, len(row)) and (bool(row[0]) or len(row) > 2)
+
+
+def _count_header_rows(rows: list[list[str]]) -> int:
+    """A row belongs to the heading if it has no figure, and tells apart columns that the row above leaves alike."""
+    count = 1
+    while count < min(3, len(rows)):
+        above, row = rows[count - 1], rows[count]
+        is_split = any(left == right or (left and not right) for left, right in pairwise(above))
+        has_own_label = row[0] not in ("", above[0]) and above[0] != ""
+        if any(map(is_figure, row)) or has_own_label or not (is_split or row[0] == ""):
+            break
+        count += 1
+    return count
+
+
+def _spread(header: list[list[str]]) -> list[list[str]]:
+    """In all rows but the last, a heading also stands over the empty cells to its right."""
+    spread = [list(row) for row in header]
+    for row, below in pairwise(spread):
+        for column in range(2, len(row)):
+            if not row[column] and below[column] and below[column - 1]:
+                row[column] = row[column - 1]
+    return spread

@@ -1,0 +1,34 @@
+"""A site may answer 200 with a bot check, a cookie wall, a paywall or an empty shell in place of the page."""
+
+import re
+
+from editor_agent.checks.wording import overlap, term_set
+from editor_agent.language import length
+from editor_agent.sources.readers import Unreadable
+
+_SHORT = 250  # words; a wall has no more to say
+_WALL = re.compile(
+    r"(?i)(?:enable|turn on|requires?|need) (?:java ?script|cookies)|javascript is (?:disabled|required)"
+    r"|checking your browser|(?:are you|you are|you['’]re)(?: not)? a (?:human|robot)|you are (?:a )?human|captcha"
+    r"|unusual (?:traffic|activity)|access (?:is |has been )?denied|just a moment|ad ?blocker|page not found"
+    r"|(?:we|site|partners) uses? cookies|accept (?:all )?cookies|we value your privacy"
+    r"|(?:subscribe|sign in|log in|register)(?: now)? to (?:continue|read|keep|unlock)"
+    r"|already a subscriber|subscribers only"
+    r"|人机验证|安全验证|访问(?:验证|异常|受限)|环境异常|(?:登录|订阅|付费)后?(?:继续|即可)?(?:阅读|查看)"
+    r"|(?:启用|开启) ?javascript"
+    r"|cookies? (?:akzeptieren|zustimmen)|weiterlesen mit|suscríbete para"
+)
+_ON_THE_SUBJECT = 0.4  # of the terms of a result's snippet, or of the search
+
+
+def refuse_wall(text: str, snippet: str = "", query: str = "") -> None:
+    """`snippet` is what a search engine saw on the page. An address that the user gave comes with none."""
+    subject = max((overlap(words, [text]) for words in (snippet, query) if term_set(words)), default=1.0)
+    if length(text) < _SHORT and (wall := _WALL.search(text)) and not term_set(wall[0]) <= term_set(query):
+        is_a_mere_line = length(text) > 80 and subject > 0.8 and re.search("(?i)cookie|javascript", wall[0])
+        if not is_a_mere_line:
+            raise Unreadable(f"it is a wall, not the page (“{wall[0]}”)")
+    if snippet and subject < _ON_THE_SUBJECT:
+        raise Unreadable("it is not the page that the search saw")
+    if snippet and not any(length(line) >= 8 for line in text.splitlines()):
+        raise Unreadable("it holds no prose")

@@ -1,0 +1,276 @@
+"""Each kind of file is read as a person sees it."""
+
+import zipfile
+from datetime import date
+from io import BytesIO
+
+import docx
+import openpyxl
+import pptx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.pdfbase.pdfmetrics import stringWidth
+
+from editor_agent.article import Source
+from editor_agent.sources.cutting import cut
+from editor_agent.sources.readers import Unreadable, extract
+from editor_agent.sources.readers.sheets import displayed
+from tests.sources.specimens import CHINESE, ENGLISH, html, printed, saved
+
+
+def passages(data, suffix):
+    page = extract(data, suffix)
+    return cut(Source("A"), page.text, page.paged)
+
+
+def run(text, look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def word_file(*paragraphs):
+    document = docx.Document()
+    for inside in paragraphs:
+        namespaces = nsdecls("w", "m") + ' xmlns:v="urn:schemas-microsoft-com:vml"'
+        document.element.body.sectPr.addprevious(parse_xml(f"<w:p {namespaces}>{inside}</w:p>"))
+    return saved(document)
+
+
+def word_table(rows, caption="", merges=()):
+    document = docx.Document()
+    document.add_paragraph(caption)
+    table = document.add_table(0, len(rows[0]))
+    for row in rows:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    for first, last in merges:
+        table.cell(*first).merge(table.cell(*last))
+    return saved(document)
+
+
+def printed_line(*pieces):
+    """A piece is a text, or a text with its rise, size and font."""
+    x, line = 20, []
+    for text, rise, size, font in ((each, 0, 10, "Helvetica") if isinstance(each, str) else each for each in pieces):
+        line.append((x, 700 + rise, text, size, font))
+        x += stringWidth(text, font, size)
+    return printed([line])
+
+
+UP = '<w:vertAlign w:val="superscript"/>'
+SMALL = (4, 6, "Helvetica")
+RAISED = {
+    ".docx": word_file(run("It has 10") + run("6", UP) + run(" cells and costs 450") + run("3", UP) + run(" in all.")),
+    ".html": html("A", ["It has 10<sup>6</sup> cells and costs 450<sup>3</sup> in all.", *ENGLISH]),
+    ".md": b"It has 10<sup>6</sup> cells and costs 450<sup>3</sup> in all.",
+    ".pdf": printed_line(
+        "It has 10", ("6", 4, 6, "Helvetica"), " cells and costs 450", ("3", 4, 6, "Helvetica"), " in all."
+    ),
+}
+
+
+@pytest.mark.parametrize("suffix", RAISED)
+def test_raised_digits_are_kept_apart(suffix):
+    assert "It has 10⁶ cells and costs 450³ in all." in extract(RAISED[suffix], suffix).text
+
+
+@pytest.mark.parametrize(
+    ("suffix", "data"),
+    [
+        (".docx", word_file(run("The fee is $") + run("20", "<w:strike/>") + run("15 a day."))),
+        (".docx", word_file(run("The fee is $") + run("20", "<w:vanish/>") + run("15 a day."))),
+        (".docx", word_file(run("The fee is $") + "<w:del><w:r><w:delText>20</w:delText></w:r></w:del>"
+                            + f"<w:ins>{run('15 a day.')}</w:ins>")),
+        (".md", b"The fee is $~~20~~15 a day."),
+        (".md", b"The fee is $15 a day.\n\n<!-- we would take\n\n$20 -->"),
+        (".html", html("A", ["The fee is $<del>20</del>15 a day.", *ENGLISH[1:]])),
+        (".html", html("A", ["The fee is $<span hidden>20</span>15 a day.", *ENGLISH[1:]])),
+        (".html", html("A", ['The fee is $<i style="text-decoration: line-through">20</i>15 a day.', *ENGLISH[1:]])),
+        (".html", html("A", ['The fee is $<i class="was">20</i>15 a day.', *ENGLISH[1:]],
+                       head="<style>.was { text-decoration: line-through }</style>")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)  # fmt: skip
+def test_struck_and_hidden_text_is_no_source(suffix, data):
+    text = extract(data, suffix).text
+    assert "The fee is $15 a day." in text and "20" not in text
+
+
+def test_the_symbol_font_is_read():
+    symbol = '<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>', run("m", '<w:rFonts w:ascii="Symbol"/>')
+    texts = [extract(word_file(run("Take 5 ") + mu + run("g daily.")), ".docx").text for mu in symbol]
+    texts.append(extract(printed_line("Take 5 ", ("µ", 0, 10, "Symbol"), "g daily."), ".pdf").text)
+    assert {text.strip().replace("μ", "µ") for text in texts} == {"Take 5 µg daily."}
+
+
+@pytest.mark.parametrize(
+    ("inside", "seen"),
+    [
+        (f"<w:r><w:pict><v:shape><v:textbox><w:txbxContent><w:p>{run('Boxed 41')}</w:p></w:txbxContent></v:textbox>"
+         "</v:shape></w:pict></w:r>", "Boxed 41"),
+        (f"<w:sdt><w:sdtContent>{run('Signed 42')}</w:sdtContent></w:sdt>", "Signed 42"),
+        ('<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:ddList><w:result w:val="1"/><w:listEntry w:val="No"/>'
+         '<w:listEntry w:val="Yes"/></w:ddList></w:ffData></w:fldChar></w:r>'
+         '<w:r><w:fldChar w:fldCharType="end"/></w:r>', "Yes"),
+        ("<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>",
+         "(1)/(2)"),
+    ],
+    ids=["text box", "content control", "form field", "equation"],
+)  # fmt: skip
+def test_what_stands_outside_word_s_plain_text_is_read(inside, seen):
+    assert extract(word_file(inside), ".docx").text == seen
+
+
+def test_a_word_footnote_stays_with_its_sentence():
+    file = BytesIO(word_file(run("It cost 450") + '<w:r><w:footnoteReference w:id="3"/></w:r>' + run(" in all.")))
+    note = f'<w:footnote w:id="3"><w:p>{run("Before tax.")}</w:p></w:footnote>'
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("word/footnotes.xml", f"<w:footnotes {nsdecls('w')}>{note}</w:footnotes>")
+    assert extract(file.getvalue(), ".docx").text == "It cost 450 (Note: Before tax.) in all."
+
+
+def test_a_table_inside_a_table_is_read():
+    document = docx.Document()
+    outer = document.add_table(2, 2)
+    outer.cell(0, 0).text, outer.cell(1, 0).text = "Port", "Eastmere"
+    outer.cell(1, 1).add_table(1, 1).cell(0, 0).text = "80 cranes"
+    assert "80 cranes" in extract(saved(document), ".docx").text
+
+
+HEAD = [["Port", "Imports", "", "Exports", ""], ["", "2024", "2025", "2024", "2025"]]
+ROWS = [[f"Port {chr(65 + i % 26)}{chr(97 + i // 26)}", "", str(300 + i), str(400 + i), ""] for i in range(45)]
+CAPTION = "Table 1: Cargo, in thousand tonnes"
+
+
+def html_table():
+    head = '<tr><th rowspan="2">Port<th colspan="2">Imports<th colspan="2">Exports<tr><th>2024<th>2025<th>2024<th>2025'
+    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in ROWS)
+    table = f"<table><caption>{CAPTION}</caption>{head}{body}</table></article>"
+    return html("A", ENGLISH).replace(b"</article>", table.encode())
+
+
+def workbook(rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+def printed_table(rows):
+    cells = [(20 + 100 * j, 780 - 14 * i, cell) for i, row in enumerate(rows) for j, cell in enumerate(row) if cell]
+    return [(20, 800, CAPTION), *cells]
+
+
+TABLES = {
+    ".docx": lambda: word_table(HEAD + ROWS, CAPTION, [((0, 1), (0, 2)), ((0, 3), (0, 4))]),
+    ".html": html_table,
+    ".xlsx": lambda: saved(workbook([[CAPTION], *HEAD, *ROWS])),
+    ".csv": lambda: "\r\n".join(map(";".join, [[CAPTION], *HEAD, *ROWS])).encode(),
+    ".pdf": lambda: printed([printed_table(HEAD + ROWS)]),
+}
+
+
+@pytest.mark.parametrize("suffix", TABLES)
+def test_every_passage_of_a_table_has_its_unit_and_each_figure_its_whole_heading(suffix):
+    parts = [passage.text for passage in passages(TABLES[suffix](), suffix) if "|" in passage.text]
+    heading = "| Port | Imports 2024 | Imports 2025 | Exports 2024 | Exports 2025 |"
+    assert len(parts) > 1 and all(CAPTION in text and heading in text for text in parts)
+    assert all(f"| {' | '.join(row)} |" in "".join(parts) for row in ROWS)
+
+
+def test_a_printed_row_that_does_not_line_up_gives_no_figure():
+    rows = [["Port", "2024", "2025"], ["Ayr", "11", "12"], ["Bude", "21", "22"], ["Cork", "31", "32"], ["Deal", "", ""]]
+    page = extract(printed([[*printed_table(rows), (170, 724, "77")]]), ".pdf")
+    assert "| Cork | 31 | 32 |" in page.text and "77" not in page.text
+    assert "do not line up" in page.gaps[0]
+
+
+def test_a_merged_word_cell_is_read_in_each_row_that_it_covers():
+    table = word_table([["Year", "Ships"], ["2025", "70 in"], ["", "80 out"]], merges=[((1, 0), (2, 0))])
+    assert extract(table, ".docx").text.endswith("| 2025 | 70 in |\n| 2025 | 80 out |")
+
+
+def test_a_sentence_runs_over_a_page_number_a_running_head_and_a_broken_word():
+    texts = [
+        [ENGLISH[0], "The board was told by its own engineers and by two outside firms that the new bridge would cost"],
+        [
+            "millions, and that work on it would go on for as long as it took to end the first recon-",
+            "struction.",
+        ],
+        ENGLISH[1:],
+    ]
+    pages = [
+        [(20, 820, "Annual report"), *((20, 760 - 14 * i, line) for i, line in enumerate(lines)), (290, 30, str(n))]
+        for n, lines in enumerate(texts, 7)
+    ]
+    found = passages(printed(pages), ".pdf")
+    assert "would cost millions, and" in found[0].text and "first reconstruction." in found[0].text
+    assert [passage.source.page for passage in found] == ["1–2", "3"]
+    assert not any("Annual report" in passage.text for passage in found)
+
+
+def test_a_pdf_is_read_if_it_opens_without_a_password():
+    page = [[(20, 700, ENGLISH[0])]]
+    assert ENGLISH[0] in extract(printed(page, encrypt=StandardEncryption("", "owner", canCopy=0)), ".pdf").text
+    with pytest.raises(Unreadable, match="needs a password"):
+        extract(printed(page, encrypt="secret"), ".pdf")
+
+
+def test_scanned_pages_are_named():
+    page = extract(printed([None, [(20, 700, ENGLISH[0])], None, None, None]), ".pdf")
+    assert ENGLISH[0] in page.text and page.gaps[0].endswith("pages 1, 3–5")
+
+
+def test_a_workbook_is_read_as_displayed_without_what_is_hidden():
+    book = workbook([["Port", "Share", "Opened", "Margin"], ["Ayr", 0.256, date(2025, 3, 4), 71], ["Bude", 0.5]])
+    book.active["B2"].number_format = "0.0%"
+    book.active.row_dimensions[3].hidden = book.active.column_dimensions["D"].hidden = True
+    book.create_sheet("Salaries").append(["Ann", 90])
+    book["Salaries"].sheet_state = "hidden"
+    lines = extract(saved(book), ".xlsx").text.splitlines()
+    assert lines == ["## Sheet", "| Port | Share | Opened |", "| --- | --- | --- |", "| Ayr | 25.6% | 2025-03-04 |"]
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (1234.5, '"$"#,##0', "$1,235"),
+        (-1234, "#,##0;(#,##0)", "(1,234)"),
+        (2_500_000, '0.0,," m"', "2.5 m"),
+        (12, "[$€-407] 0.00", "€ 12.00"),
+        (5, ";;;", ""),
+    ],
+)
+def test_a_number_is_read_in_its_format(value, code, shown):
+    assert displayed(value, code) == shown
+
+
+def test_slides_are_read_with_their_numbers_and_without_notes_or_hidden_ones():
+    deck = pptx.Presentation()
+    for text in ENGLISH:
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = "Port", text
+        slide.notes_slide.notes_text_frame.text = "Do not mention the fine."
+    deck.slides[1].element.set("show", "0")
+    found = [(passage.source.page, passage.text) for passage in passages(saved(deck), ".pptx")]
+    assert found == [("1", f"## Port\n{ENGLISH[0]}"), ("3", f"## Port\n{ENGLISH[2]}")]
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "gb2312"])
+def test_a_stray_byte_does_not_overrule_a_declared_charset(charset):
+    data = html("港", CHINESE, charset).replace(b"</article>", b"\xff </article>")
+    assert CHINESE[0] in extract(data, ".html").text
+
+
+@pytest.mark.parametrize("text", ["The fee is €15.", "It’s £5 – cheap", "“Café” prices in Zürich"])
+def test_short_windows_text_is_read_right(text):
+    assert extract(text.encode("cp1252"), ".txt").text == text
+
+
+def test_a_long_text_with_no_break_is_cut_whole():
+    text = "".join(CHINESE) * 6500
+    found = passages(text.encode(), ".txt")
+    assert "".join(passage.text for passage in found).replace("\n", "") == text
+    assert max(len(passage.text) for passage in found) < 400
