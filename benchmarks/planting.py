@@ -43,7 +43,8 @@ class Planter:
             return None
         reply = model.answer(request.body, 0)
         if request.step == "judge":
-            lenient = partial(self.lenient, model.passages(request.question))
+            asked = re.findall(r"(?m)^(\d+)\. .*\n +FIND", request.question)
+            lenient = partial(self.lenient, model.passages(request.question), asked)
             return "\n".join(map(lenient, reply.splitlines(), model.judged_lines(request.question)))
         if request.step == "write":
             return "\n\n".join(map(self.plant, reply.split("\n\n")))
@@ -56,14 +57,14 @@ class Planter:
             return json.dumps(fields | {"lead": self.plant(fields["lead"])}, ensure_ascii=False)
         return None
 
-    def lenient(self, passages, verdict, sentence):
-        """It passes all that it can, and quotes its passages at random.
+    def lenient(self, passages, asked, verdict, sentence):
+        """It passes all that it can, and quotes its passages at random where it is asked for their words.
         Where a rule has failed the sentence, its mend may bring a new invention."""
         number, text, fault = sentence
         if not fault:
             cited = " ".join(passages.get(cite, "") for cite in re.findall(r"\[(\d+)\]", text)).replace("\n", " ")
             words = re.findall(r"[\u4e00-\u9fff]|[^\u4e00-\u9fff ]+ ?", cited)
-            starts = [self.dice.randrange(len(words)) for _ in range(3) if words]
+            starts = [self.dice.randrange(len(words)) for _ in range(3) if words and str(number) in asked]
             quoted = ["".join(words[start : start + self.dice.randrange(1, 30)]) for start in starts]
             return f"{number} S " + "".join(f"<q>{each}</q>" for each in quoted)
         return self.plant(verdict) if self.dice.random() < 0.3 and not verdict.endswith("DROP") else verdict

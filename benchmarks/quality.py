@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks import claims as checks
 from benchmarks.corpus import rows
 from benchmarks.planting import planted
-from benchmarks.reading import coverage, page_reading
+from benchmarks.reading import coverage, coverage_from_documents, page_reading
 from editor_agent import Settings
 
 
@@ -14,6 +14,7 @@ def main():
     parser = argparse.ArgumentParser(prog="make eval", description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--judge", action="store_true", help="also measure the configured model as judge (paid)")
+    parser.add_argument("--embeddings", action="store_true", help="also measure what `tests.embedder` adds")
     args = parser.parse_args()
     if not (args.data / "claims.jsonl").is_file():
         parser.error("DATA must name the folder that holds claims.jsonl")
@@ -50,6 +51,9 @@ def main():
     print(f"Page reading: F1 {score:.3f}, {len(garbled)} pages garbled", *garbled)
     for language in ("en", "zh"):
         print(f"Facts that reach the writers, {language}: {coverage(args.data, language):.1f}%")
+    for pair in [("en", "en"), ("zh", "zh"), ("zh", "en")] if args.embeddings else []:
+        plain, fused = (coverage_from_documents(args.data, *pair, by_meaning) for by_meaning in (False, True))
+        print(f"The same, a topic in {pair[0]} over documents in {pair[1]}: {plain:.1f}%; by meaning too {fused:.1f}%")
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def test_sources_turn_the_web_off_unless_it_is_asked_for(tmp_path):
         ({"brief": "x" * 4001}, "brief"),
         ({"style": "x" * 12_001}, "style"),
         ({"words": 0}, "from 100"),
-        ({"lang": "fr"}, "en, zh and zh-Hant"),
+        ({"lang": "Elvish"}, "Elvish"),
         ({"recent": "decade"}, "day, week"),
         ({"sources": "nowhere"}, "nowhere"),
         ({"sources": [""]}, "no such file"),

@@ -39,7 +39,7 @@ def test_no_planted_invention_is_published():
 
 def test_real_pages_are_read(data):
     score, garbled = page_reading(data)
-    assert score >= 0.89
+    assert score >= 0.90
     assert garbled == []
 
 

@@ -21,6 +21,7 @@ from editor_agent.sources.dossier import choose
 from editor_agent.sources.passages import Ranking, fit, size
 
 OWN_SHARE = 0.5  # of the dossier's room that the user's documents have at least, beside the web
+LEAD_WORDS = 30  # which count toward the length
 THIN = 0.8  # a plan for less than this share of the length is short on purpose
 
 
@@ -78,7 +79,7 @@ def _with_lengths(job: Job, outline: Plan, dossier: list[Passage]) -> Plan:
     """The planner's proportions, at the length asked for. Thin sources give a shorter article, never padding."""
     planned = [part.words or job.words / len(outline.outline) for part in outline.outline]
     material = sum(size(passage.text) for passage in dossier) / job.article_bytes * job.words
-    total = min(job.words, 0.85 * material)
+    total = min(job.words - job.language.in_units(LEAD_WORDS), 0.85 * material)
     if sum(planned) < THIN * job.words:
         total = min(total, sum(planned))
     parts = [

@@ -1,6 +1,5 @@
 """The user's documents, searched by meaning. Each text is embedded once, whichever article asks."""
 
-import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -9,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import apsw  # many builds of Python's own sqlite3 load no extension
 import sqlite_vec
 from filelock import FileLock
 from langchain_openai import OpenAIEmbeddings
@@ -50,15 +50,15 @@ class Meaning:
             return [[by_key[key] for (key,) in index.execute(sql, [digest(query)])] for query in queries]
 
     @contextmanager
-    def _index(self) -> Iterator[sqlite3.Connection]:
+    def _index(self) -> Iterator[apsw.Connection]:
         path = self.folder / f"vectors-{digest(self.settings.embeddings)}.db"
-        with FileLock(path.with_suffix(".lock")), closing(sqlite3.connect(path)) as index:
+        with FileLock(path.with_suffix(".lock")), closing(apsw.Connection(str(path))) as index:
             index.enable_load_extension(True)
-            sqlite_vec.load(index)
+            index.load_extension(sqlite_vec.loadable_path())
             index.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
             yield index
 
-    def _embed(self, index: sqlite3.Connection, texts: dict[str, str]) -> None:
+    def _embed(self, index: apsw.Connection, texts: dict[str, str]) -> None:
         provider, _, model = self.settings.embeddings.partition(":")
         service, timeout = self.settings.services[provider], self.settings.model_timeout
         priced = replace(self.settings, provider=provider, model=model, model_price=None)
