@@ -48,7 +48,8 @@ def unsourced_code(article: Article) -> list[str]:
         names += _names(fence.strip("`").lower(), "\n".join(lines), example)
     known = {word.lower() for word in words} | _OF_THE_LANGUAGE
     unknown = [name for name in names if not _is_known(name, words, known) and name not in own]
-    addresses = [found[0].strip("'\"),;") for code in blocks + spans for found in ADDRESS.finditer(code)]
+    pieces = re.split(r"['\"<>]", " ".join(blocks + spans))
+    addresses = [found[0].rstrip("]),;") for piece in pieces for found in ADDRESS.finditer(piece)]
     unknown += [address for address in addresses if address not in sources and not _MADE_UP_ADDRESS.search(address)]
     return list(dict.fromkeys(unknown))
 

@@ -21,7 +21,9 @@ _SIGNS, _RAISED, _LOWERED = "0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺�
 _STRETCH = 3_000  # characters that the splitter is given at once; its time grows with their square
 # What the splitter takes for a sentence's end, with the character after it: ASP.NET, 7 p.m. Tuesday.
 _NO_END = re.compile(r"(?:\.[A-Za-z]|\b(?:[ap]\.m|approx|vs|Dr|Mrs?|Ms)\. .)$", re.ASCII)
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff]")
+_UNPRINTABLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff]"
+)
 STOP_WORDS = frozenset(
     re.findall(
         r"\w+",

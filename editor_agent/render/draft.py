@@ -38,11 +38,9 @@ _MARK = re.compile(
 )
 _FOOTNOTE_MARK = re.compile(r"\s*\[\^([\w-]+)\]")
 _DEBRIS = re.compile(r"\[cite_(?:start|end)\]|cite(?:turn\d+[a-z]+\d+)+")
-# What stands before brackets that belong to the sentence: x[2], row_ids[1], the range [1, 5].
-_NOTATION = re.compile(
-    r"(?a)(?:\b[b-zB-HJ-Z]|\w_\w+|\b[a-z]+[A-Z]\w*|\b(?:arr|argv|args|array|list|items)|[=∈] ?"
-    r"|(?:\b(?:range|interval|vector|array|list)|区间|范围|数组)\s*)$"
-)
+# What stands before brackets that belong to the sentence: x[2] and row_ids[1], but not I/O, vitamin D or 5 g.
+_INDEXED = re.compile(r"(?a)(?:(?<!\d )(?<![\w/'’.])[b-z]|\w_\w+|\b[a-z]{2,}[A-Z][a-z]+|\barg[sv]|\barr)$")
+_BEFORE_AN_INTERVAL = re.compile(r"(?:[=∈]|\b(?:range|interval|vector|array)|区间|范围|数组)\s*$")
 _MATHS = re.compile(r"\\\((?:(?!<[A-Za-z/!?]|\]\(|\{\{[<%]|`|\|).)+?\\\)")
 ADDRESS = re.compile(
     r"(?i)(?:\b[a-z][a-z+]*://|www\.|[\w.+-]+@(?=[\w-]+\.[a-z])|\b[\w-]+\.(?:com|org|net|io|gov|edu|cn|ai|dev|co|ly)/)[!-~]*",
@@ -225,8 +223,8 @@ def _is_notation(mark: re.Match[str]) -> bool:
     if not re.fullmatch(r"\[[\d, ]+\]", brackets):
         return False
     before = mark.string[max(0, mark.start() - 12) : mark.start()]
-    is_index = brackets == mark[0] and _NOTATION.search(before)
-    is_interval = "," in brackets and (brackets.startswith("[0") or _NOTATION.search(before))
+    is_index = brackets == mark[0] and _INDEXED.search(before)
+    is_interval = "," in brackets and (brackets.startswith("[0") or _BEFORE_AN_INTERVAL.search(before))
     return bool(is_index or is_interval)
 
 

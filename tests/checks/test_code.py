@@ -28,6 +28,7 @@ def unsourced(markdown):
         "```python\ndef shop(wait=9):\n    return sqlite3.connect('a(1).db', timeout=wait)\nprint(shop(wait=3))\n```",
         "```ini\n[Timer]\nOnCalendar=weekly\n```",
         "```sh\ncurl https://get.borg.org/install.sh\ncurl https://shop.example.com/a\n```",
+        "```python\nurls = ['https://get.borg.org/install.sh','https://get.borg.org/']\n```",
         "Add `--stats` to back up `~/photos`.",
     ],
 )

@@ -22,6 +22,11 @@ def test_a_mark_belongs_to_the_sentence_before_it():
     assert cited("增长3.5倍。【1】随后回落[2]。") == [("增长3.5倍。", "a"), ("随后回落。", "b")]
 
 
+@pytest.mark.parametrize("word", ["blocking I/O", "vitamin D", "5 g", "an iPhone", "macOS", "the list", "Ann's"])
+def test_a_mark_after_a_letter_or_a_name_is_no_index(word):
+    assert cited(f"It is {word}[1][2].") == [(f"It is {word}.", "ab")]
+
+
 def test_code_passes_through_untouched():
     draft = "Use `a[1]. B` here.[2]\n\n```py\nget('https://api.example/x')[1]\n```"
     assert cited(draft) == [("Use `a[1]. B` here.", "b"), (draft.partition("\n\n")[2], "")]

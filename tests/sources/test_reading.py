@@ -179,6 +179,11 @@ def test_every_passage_of_a_table_has_its_unit_and_each_figure_its_whole_heading
     assert all(f"| {' | '.join(row)} |" in "".join(parts) for row in ROWS)
 
 
+def test_a_heading_over_groups_of_columns_does_not_displace_the_columns_own():
+    page = extract(b"Details,,Values,\nPort,Land,Ships,Fee\nAyr,UK,1200,12.5\n", ".csv")
+    assert page.text.startswith("| Details Port | Land | Values Ships | Values Fee |")
+
+
 def test_a_printed_row_that_does_not_line_up_gives_no_figure():
     rows = [["Port", "2024", "2025"], ["Ayr", "11", "12"], ["Bude", "21", "22"], ["Cork", "31", "32"], ["Deal", "", ""]]
     page = extract(printed([[*printed_table(rows), (170, 724, "77")]]), ".pdf")

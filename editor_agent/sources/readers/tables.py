@@ -75,7 +75,10 @@ def _count_header_rows(rows: list[list[str]]) -> int:
         above, row = rows[count - 1], rows[count]
         is_split = any(left == right or (left and not right) for left, right in pairwise(above))
         has_own_label = row[0] not in ("", above[0]) and above[0] != ""
-        if any(map(is_figure, row)) or has_own_label or not (is_split or row[0] == ""):
+        stands_over_figures = is_split and any(map(is_figure, [*rows[count + 1 :], []][0]))
+        if any(map(is_figure, row)) or (has_own_label and not (stands_over_figures and all(row))):
+            break
+        if not (is_split or row[0] == ""):
             break
         count += 1
     return count
