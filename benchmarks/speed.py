@@ -1,13 +1,13 @@
 """`make bench`: every speed figure that the docs give. The services are simulated; the processes are real."""
 
 import argparse
-import io
 import os
 import random
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
+from textwrap import wrap
 
 from benchmarks import timeline
 from benchmarks.processes import COMMAND, ROOT, measure, simulator
@@ -15,6 +15,7 @@ from editor_agent.article import Article
 from editor_agent.language import length
 from tests.simulator import peers, web
 from tests.simulator.server import PACES
+from tests.sources.specimens import printed
 
 WORDS = peers.ARTICLE_WORDS
 NO_SEARCH_LIMIT = {"EDITOR_SEARCH_RPS": "10000"}
@@ -117,12 +118,14 @@ def documents(folder):
     for number, topic in enumerate(topics(2000)):
         text = web.page(topic, 0) if number % 10 == 0 else f"# {topic}\n\n" + "\n\n".join(web.paragraphs(topic, 0))
         Path(folder, "notes", f"{number}.{'md' if number % 10 else 'html'}").write_text(text, "utf-8")
-    index = (
-        "import pathlib, editor_agent.sources.documents as d;"
-        "d.Documents(['notes'], pathlib.Path('output')).find('harbour')"
-    )
-    first, second = (measure([sys.executable, "-c", index], {}, folder).wall for _ in range(2))
-    print(f"2,000 documents: indexed in {first:.1f} s; {second:.2f} s when unchanged")
+    Path(folder, "report.pdf").write_bytes(_pdf(500))
+    for place, name in [("notes", "2,000 documents"), ("report.pdf", "A PDF of 500 pages")]:
+        index = (
+            "import pathlib, editor_agent.sources.documents as d;"
+            f"d.Documents([{place!r}], pathlib.Path('output')).find('harbour')"
+        )
+        first, second = (measure([sys.executable, "-c", index], {}, folder) for _ in range(2))
+        print(f"{name}: indexed in {first.wall:.1f} s and {first.megabytes:.0f} MiB; {second.wall:.2f} s if unchanged")
 
 
 def ways(folder):
@@ -150,31 +153,8 @@ def ways(folder):
 
 
 def _pdf(pages):
-    import textwrap
-
-    from pypdf import PdfWriter
-    from pypdf.generic import DictionaryObject, NameObject, StreamObject
-
-    def names(**fields):
-        return DictionaryObject(
-            {NameObject(f"/{k}"): NameObject(v) if isinstance(v, str) else v for k, v in fields.items()}
-        )
-
-    writer, file = PdfWriter(), io.BytesIO()
-    for number in range(pages):
-        page, stream = writer.add_blank_page(595, 842), StreamObject()
-        lines = textwrap.wrap(
-            " ".join(web.paragraphs("Harbour origins funding operations effects debate plans", number)), 95
-        )
-        stream.set_data(
-            ("BT /F 10 Tf 40 800 Td 14 TL " + "".join(f"({line}) ' " for line in lines[:50]) + "ET").encode()
-        )
-        page[NameObject("/Resources")] = names(
-            Font=names(F=names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica"))
-        )
-        page.replace_contents(stream)
-    writer.write(file)
-    return file.getvalue()
+    texts = (" ".join(web.paragraphs("Harbour origins funding operations debate plans", n)) for n in range(pages))
+    return printed([[(40, 800 - 14 * i, line) for i, line in enumerate(wrap(text, 95)[:50])] for text in texts])
 
 
 def embedded(folder):

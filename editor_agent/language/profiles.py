@@ -64,10 +64,6 @@ class Profile:
         return _locale(self.tag).script or _likely(self.base)[1]
 
     @property
-    def direction(self) -> str:
-        return _locale(self.tag).text_direction
-
-    @property
     def search_locale(self) -> tuple[str, str]:
         """The language and the country that a search engine is told."""
         language, country = _tables().get(self.tag, {}).get("search", (self.base, ""))

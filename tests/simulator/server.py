@@ -142,7 +142,7 @@ class Simulator:
                 for i, (name, given) in enumerate(said)
             ]  # fmt: skip
             message, finish = {"role": "assistant", "content": None, "tool_calls": calls}, "tool_calls"
-            said = "".join(call["function"]["name"] + call["function"]["arguments"] for call in calls)
+            said = json.dumps([call["function"] for call in calls])
         elif count_tokens(said) > (cap := providers.token_cap(body)):
             message["content"], finish = (said := said[: len(said) * cap // count_tokens(said)]), "length"
         if providers.thinks(body):
