@@ -42,6 +42,7 @@ start_wordpress() {
         --innodb-flush-log-at-trx-commit=0 >>"$home/db.log" 2>&1 &
     CLEANUP+=("kill $!")
     wait_for mariadb --no-defaults --socket="$socket" -e 'CREATE DATABASE wordpress CHARACTER SET utf8mb4'
+    export TEST_MYSQL_SOCKET=$socket
 
     cp -rL /usr/share/wordpress "$site"
     cat >"$site/wp-config.php" <<PHP

@@ -14,29 +14,13 @@ from editor_agent.progress import Event, Watcher
 from editor_agent.runs.batch import Batch, edition_options, run_batch
 from editor_agent.runs.shelf import Shelf
 from editor_agent.runs.topics import read_topics
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.writer import JOBS, Writer
 from editor_agent.settings import Settings
 
 if TYPE_CHECKING:
-    from langchain_core.tools import BaseTool
-
     from editor_agent.graph.build import Agent
 
 Place = str | PathLike[str]
-
-
-def build_agent(tools: "Sequence[BaseTool | Callable[..., Any]]" = (), settings: Settings | None = None) -> "Agent":
-    """The compiled graph, with your own tools offered to its researcher. Run it through `write_article`."""
-    from langchain_core.tools import BaseTool, tool
-
-    from editor_agent.graph.build import build_graph
-    from editor_agent.graph.tools import BUILT_IN
-
-    own = [each if isinstance(each, BaseTool) else tool(each) for each in tools]
-    names = [each.name for each in [*BUILT_IN, *own]]
-    if taken := {name for name in names if names.count(name) > 1}:
-        raise UsageError(f"two tools are named {min(taken)}")
-    return build_graph(own).with_config(configurable={"editor_tools": own, "editor_settings": settings})
 
 
 def write_article(topic: str, *, output: Place = "output", **options: Any) -> Article:
@@ -75,7 +59,7 @@ def write_batch(
     watcher: Watcher | None = None,
 ) -> Batch:
     """Write a list of topics, or those of a file or feed. One article's failure is an outcome, not an exception."""
-    given = (agent.config or {}).get("configurable", {}).get("editor_settings") if agent else None
+    given = (agent.config or {})["configurable"][JOBS].settings if agent else None
     if given and model:
         raise UsageError("this agent has settings of its own; choose the model there")
     settings = given or Settings.load(model=model)

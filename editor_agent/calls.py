@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Generic, Protocol, TypeVar
@@ -43,9 +44,12 @@ class Call(Generic[T]):
 class Payer(Protocol):
     def pay(self, call: Call[T]) -> T: ...
 
+    def usage(self) -> dict[str, Usage]: ...
+
 
 def spawn(work: Callable[..., T], *arguments: Any) -> "Future[T]":
-    """Start work on a thread that nobody has to wait for, not even at exit."""
+    """Start work on a thread that nobody has to wait for, not even at exit. It keeps the caller's context, in which
+    LangChain carries its callbacks."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -54,7 +58,7 @@ def spawn(work: Callable[..., T], *arguments: Any) -> "Future[T]":
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
     return future
 
 

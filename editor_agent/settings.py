@@ -8,10 +8,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from editor_agent.errors import UsageError
 from editor_agent.files import read_text
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 # Provider: its address and default model. The first whose key is set is the default provider.
 PROVIDERS = {
@@ -51,9 +55,10 @@ class Settings:
     ai_notice: str  # empty: the packaged line in the article's language
     database_url: str = field(repr=False)
     token: str = field(repr=False)
+    chat_model: "BaseChatModel | None" = field(default=None, repr=False)  # a program's own, in a provider's place
 
     @classmethod
-    def load(cls, env: Mapping[str, str] | None = None, *, model: str | None = None) -> "Settings":
+    def load(cls, env: Mapping[str, str] | None = None, *, model: "str | BaseChatModel | None" = None) -> "Settings":
         """From `env`, or else from the environment over `.env` in the working directory."""
         values = {name: value.strip() for name, value in (_environment() if env is None else env).items()}
         values = {name: value for name, value in values.items() if value}
@@ -66,7 +71,12 @@ class Settings:
             ]
         }
         services["wordpress"] = _service(values, "wordpress", "WORDPRESS_URL", "", "WORDPRESS_PASSWORD")
-        provider, name = _model(model or values.get("EDITOR_MODEL", ""), services)
+        if model is None or isinstance(model, str):
+            provider, name = _model(model or values.get("EDITOR_MODEL", ""), services)
+            chat_model = None
+        else:
+            name = str(getattr(model, "model_name", None) or getattr(model, "model", None) or model.get_name())
+            provider, chat_model = "langchain", model
         prompts = Path(values["EDITOR_PROMPTS"]).expanduser() if "EDITOR_PROMPTS" in values else None
         if prompts and not prompts.is_dir():
             raise UsageError(f"EDITOR_PROMPTS is not a folder: {prompts}")
@@ -89,6 +99,7 @@ class Settings:
             ai_notice=values.get("EDITOR_AI_NOTICE", ""),
             database_url=_database(values),
             token=values.get("EDITOR_TOKEN", ""),
+            chat_model=chat_model,
         )
 
     @property

@@ -37,6 +37,7 @@ def pytest_runtest_makereport():
 def isolated(tmp_path, monkeypatch):
     """Each test has a working directory of its own, none of the developer's settings, and only loopback."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".user"))
     for name in list(os.environ):
         if name.startswith(SETTINGS) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)

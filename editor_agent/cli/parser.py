@@ -12,8 +12,19 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} ({hint} --help)\n")
 
 
+class _Version(argparse.Action):
+    """Looking the version up takes as long as all the rest of --help."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> NoReturn:
+        from importlib.metadata import version
+
+        print(parser.prog, version("editor-agent"))
+        parser.exit()
+
+
 def build_parser() -> Parser:
     parser = Parser(prog="editor-agent", description="Topics in; researched, cited and checked articles out.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, run: str, summary: str, *, shelf: bool = True, reports: bool = True) -> Parser:

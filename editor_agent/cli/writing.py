@@ -86,10 +86,10 @@ def batch(args: Namespace, settings: Settings, shelf: Shelf) -> int:
 
 
 def graph(args: Namespace) -> int:
-    from editor_agent.graph.build import build_graph
+    from editor_agent.runs.agent import build_agent
     from editor_agent.render.diagram import draw_graph
 
-    picture = draw_graph(build_graph(), args.out)
+    picture = draw_graph(build_agent(), args.out)
     print(picture.with_suffix(".png"), picture.with_suffix(".mmd"), sep="\n")
     return 0
 

@@ -5,6 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 from langchain_core.tools import BaseTool
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.store.base import BaseStore
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
@@ -15,16 +17,22 @@ from editor_agent.graph.line_edit import line_edit
 from editor_agent.graph.plan import plan
 from editor_agent.graph.research import after_research, first_calls, research
 from editor_agent.graph.review import mend, review
-from editor_agent.graph.state import Content, ContentState, Job, Opened, State
+from editor_agent.graph.state import Content, ContentState, Job, Opened, Request, Result, State
+from editor_agent.graph.stages import Jobs, first_node, later_node, subgraph_node
 from editor_agent.graph.summary import summary
 from editor_agent.graph.title import title
 from editor_agent.graph.tools import BUILT_IN, run_tool
 from editor_agent.graph.write import write
 
-Agent = CompiledStateGraph[Any, Job, Any, Any]
+Agent = CompiledStateGraph[State, None, Request, Result]
 
 
-def build_graph(tools: Sequence[BaseTool] = ()) -> Agent:
+def build_graph(
+    jobs: Jobs,
+    tools: Sequence[BaseTool] = (),
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
+    store: BaseStore | None = None,
+) -> Agent:
     content = StateGraph(ContentState, Job, input_schema=Opened, output_schema=Content)
     content.add_node("tools", ToolNode([*BUILT_IN, *tools], wrap_tool_call=run_tool))
     for node in (research, plan, write, review, line_edit, lead, mend, check_lead):
@@ -37,8 +45,11 @@ def build_graph(tools: Sequence[BaseTool] = ()) -> Agent:
     content.add_edge(["review", "line_edit"], "mend")
     content.add_edge(["review", "lead"], "check_lead")
 
-    graph = StateGraph(State, Job)
-    graph.add_node(title).add_node("content", content.compile()).add_node(summary).add_node(image)
+    graph = StateGraph(State, input_schema=Request, output_schema=Result)
+    graph.add_node("title", first_node(title, jobs))
+    graph.add_node("content", subgraph_node(content.compile(), jobs))
+    graph.add_node("summary", later_node(summary, jobs))
+    graph.add_node("image", later_node(image, jobs, last=True))
     for earlier, later in pairwise([START, "title", "content", "summary", "image", END]):
         graph.add_edge(earlier, later)
-    return graph.compile(name="editor-agent")
+    return graph.compile(checkpointer, store=store, name="editor-agent")

@@ -1,10 +1,12 @@
-"""The cover: drawn, or from an image model when one is set."""
+"""The cover: drawn, or from an image model when one is set. With it the article is complete."""
 
 from dataclasses import replace
 from typing import Any
 
 from langgraph.runtime import Runtime
 
+from editor_agent.article import Article
+from editor_agent.render.markdown import render_article
 from editor_agent.calls import HEAVY_WORK
 from editor_agent.errors import ArticleError, RunStopped
 from editor_agent.graph.state import Job, State
@@ -14,14 +16,19 @@ from editor_agent.render.draft import plain
 from editor_agent.render.templating import render
 
 
-def image(state: State, runtime: Runtime[Job]) -> dict[str, Any]:
-    job, article = runtime.context, state["article"]
+def image(state: State, job: Job) -> dict[str, Any]:
     job.report("stage", "image")
+    article, cover = _with_cover(job, state["article"])
+    article = replace(article, usage=job.model.payer.usage())
+    return {"article": article, "cover": cover, "markdown": render_article(article, job.model.settings.prompts)}
+
+
+def _with_cover(job: Job, article: Article) -> tuple[Article, bytes]:
     settings, title = job.model.settings, plain(article.title.text)
     if settings.image_model:
         description = render("image", settings.prompts, title=title, lead=[plain(s.text) for s in article.lead])
         try:
-            return {"cover": generate_cover(settings, job.model.payer, description)}
+            return article, generate_cover(settings, job.model.payer, description)
         except (ArticleError, RunStopped) as error:
             notice = f"the cover was drawn instead, as the image model failed: {error}"
             job.report("notice", notice)
@@ -29,4 +36,4 @@ def image(state: State, runtime: Runtime[Job]) -> dict[str, Any]:
     kicker = " · ".join((job.assignment.front.get("tags") or article.tags)[:2])
     with HEAVY_WORK:
         cover = draw_cover(title, topic=article.topic, language=job.assignment.language, kicker=kicker)
-    return {"article": article, "cover": cover}
+    return article, cover

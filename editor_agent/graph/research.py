@@ -16,7 +16,7 @@ from editor_agent.graph.outline import plan_prompt, plan_tokens, read_plan
 from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.screening import screened
 from editor_agent.graph.state import SMALL_WINDOW, ContentState, Job
-from editor_agent.graph.tools import offered, pending_calls, schemas, with_refusals
+from editor_agent.graph.tools import ends_the_research, offered, pending_calls, schemas, with_refusals
 from editor_agent.models.replies import prose
 from editor_agent.sources.dossier import choose
 from editor_agent.sources.passages import size
@@ -41,7 +41,7 @@ def research(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     new = _new_passages(job, state, rounds)
     in_conversation = bool(messages) and job.holds_dossier
     private = job.assignment.web and bool(job.assignment.sources)
-    may_search = rounds < ROUNDS
+    may_search = rounds < ROUNDS and not ends_the_research(job, messages)
 
     def ask_for_plan(passages: list[Passage]) -> list[AnyMessage]:
         shown = numbered(dossier + passages, passages)

@@ -3,12 +3,14 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired
+
+from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
 
 from langchain_core.messages import AnyMessage
 from langchain_core.tools import BaseTool
 
-from editor_agent.article import Article, Change, Passage, Section, Sentence, Source
+from editor_agent.article import Article, Change, Passage, Section, Sentence, Source, Usage
 from editor_agent.assignment import Assignment
 from editor_agent.language import Profile, profile
 from editor_agent.models.chat import Model
@@ -23,7 +25,7 @@ SMALL_WINDOW = 16_000  # tokens; under this, no call can hold a dossier worth th
 
 @dataclass(frozen=True)
 class Job:
-    """The graph's context: one article's assignment and its ways to the outside. It is never checkpointed."""
+    """The content graph's context: one article's assignment and its ways to the outside. It is never checkpointed."""
 
     assignment: Assignment
     model: Model
@@ -114,6 +116,29 @@ class Frame:
     changes: list[Change] = field(default_factory=list)
 
 
+class Request(TypedDict):
+    """A topic, with the options of `editor-agent write`."""
+
+    topic: str
+    lang: NotRequired[str]
+    words: NotRequired[int]
+    brief: NotRequired[str]
+    style: NotRequired[str]
+    sources: NotRequired[list[str]]
+    web: NotRequired[bool]
+    recent: NotRequired[str]
+    site: NotRequired[list[str]]
+    not_site: NotRequired[list[str]]
+
+
+class Result(TypedDict):
+    """The article as text and as a record, and the PNG that the text shows as cover.png."""
+
+    markdown: str
+    article: Article
+    cover: bytes
+
+
 class Research(TypedDict):
     """What the tools read and add to."""
 
@@ -144,9 +169,21 @@ class Content(TypedDict):
     frame_in_doubt: Annotated[bool, operator.or_]  # it was checked against a sentence that has failed since
 
 
-class State(Opened, Content):
-    article: Article
-    cover: bytes
+class State(Request, Result):
+    """Between the stages. Nothing here adds up, so a thread can be given one topic after another."""
+
+    assignment: Assignment
+    run: str  # what its paid replies are kept under
+    today: str
+    dossier: list[Passage]
+    messages: list[AnyMessage]
+    first_lookups: list[Lookup]
+    plan: Plan
+    calculations: dict[str, str]
+    sections: dict[int, Section]
+    left_out: dict[int, str]
+    frame: Frame
+    frame_in_doubt: bool
 
 
 class ContentState(Opened, Content, Research):
@@ -167,7 +204,7 @@ class SectionOrder(TypedDict):
 
 
 # Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
-CHECKPOINT_VERSION = 4
+CHECKPOINT_VERSION = 5
 # The checkpointer rebuilds these types and no others.
 STORED_TYPES = [
     Article,
@@ -183,4 +220,5 @@ STORED_TYPES = [
     Section,
     Sentence,
     Source,
+    Usage,
 ]

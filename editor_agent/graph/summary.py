@@ -16,8 +16,8 @@ from editor_agent.graph.state import Job, State
 NOTICEABLY_SHORT = 0.75  # of the length asked for
 
 
-def summary(state: State, runtime: Runtime[Job]) -> dict[str, Article]:
-    job, plan, frame = runtime.context, state["plan"], state["frame"]
+def summary(state: State, job: Job) -> dict[str, Article]:
+    plan, frame = state["plan"], state["frame"]
     job.report("stage", "summary")
     places = sorted(state["sections"])
     drafted = dict(

@@ -1,6 +1,7 @@
 """Look the topic up, open the dossier with the first pages, and ask the researcher what they lack."""
 
 import math
+from typing import Any
 
 from langchain_core.messages import AnyMessage
 from langgraph.runtime import Runtime
@@ -20,10 +21,8 @@ FIRST_SHARE = 0.5  # of the dossier's room; the rest is for what the researcher 
 _TOOLS_AND_REPLY = 1_200  # tokens
 
 
-def title(state: State, runtime: Runtime[Job]) -> Opened:
-    job, today = runtime.context, state["today"]
-    if job is None:
-        raise UsageError("run the graph through write_article(topic, agent=…), which gives it its job")
+def title(state: State, job: Job) -> dict[str, Any]:
+    today = state["today"]
     job.report("stage", "title")
     # With the web on, the researcher writes web queries, so it may not see the user's documents.
     lookups, found = _from_the_web(job) if job.assignment.web else ([], _from_documents(job))
@@ -38,7 +37,7 @@ def title(state: State, runtime: Runtime[Job]) -> Opened:
         except ArticleError as error:  # the model cannot call tools, say
             job.report("notice", f"it is written from the first search alone, as the research failed: {error}")
     job.report("stage", "research")
-    return {"today": today, "dossier": brief + first, "messages": messages, "first_lookups": lookups}
+    return {"dossier": brief + first, "messages": messages, "first_lookups": lookups}
 
 
 def _first_turn(job: Job, today: str, dossier: list[Passage]) -> list[AnyMessage]:

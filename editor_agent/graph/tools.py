@@ -1,6 +1,7 @@
 """The research tools. They only read, and each adds what it found to the state."""
 
 import ast
+import asyncio
 import math
 import operator
 import re
@@ -171,7 +172,7 @@ def run_tool(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Resu
     try:
         if name in (each.name for each in BUILT_IN) and name not in (each.name for each in offered(job)):
             raise ValueError("this article may not use that tool")
-        result = execute(request)
+        result = _executed(request, execute)
     except (RunStopped, UsageError):
         raise
     except Exception as error:  # the user's tools may raise anything
@@ -186,3 +187,21 @@ def run_tool(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Resu
     update: Any = result.update if isinstance(result, Command) else {"messages": [result]}
     job.report("tool_result", name, result="".join(message.text for message in update.get("messages", [])))
     return result
+
+
+def _executed(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Result]) -> Result:
+    try:
+        return execute(request)
+    except NotImplementedError:  # it can only be awaited; every call has a thread of its own, with no loop
+        if request.tool is None:
+            raise
+        result: Result = asyncio.run(request.tool.ainvoke(request.tool_call))
+        return result
+
+
+def ends_the_research(job: Job, messages: list[AnyMessage]) -> bool:
+    """A tool that is marked `return_direct` has answered."""
+    final = {each.name for each in job.tools if each.return_direct}
+    calls = [call for message in messages if isinstance(message, AIMessage) for call in message.tool_calls]
+    failed = {each.tool_call_id for each in messages if isinstance(each, ToolMessage) and each.status == "error"}
+    return any(call["name"] in final and call["id"] not in failed for call in calls)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from langchain_core.messages import (
@@ -23,6 +24,7 @@ from editor_agent.calls import Call, Payer, within
 from editor_agent.language import Language
 from editor_agent.models import embedded
 from editor_agent.models.client import client, our_errors
+from editor_agent.models.own import ask_own_model
 from editor_agent.models.prices import known_window, price
 from editor_agent.models.quirks import quirks_of
 from editor_agent.models.replies import finished, prose
@@ -50,7 +52,8 @@ class Model:
     @property
     def window(self) -> int:
         """Tokens that the model takes, prompt and reply together."""
-        return self.settings.window or known_window(self.settings.provider, self.name)
+        declared = getattr(self.settings.chat_model, "profile", None) or {}
+        return self.settings.window or declared.get("max_input_tokens") or known_window(self.settings.provider, self.name)
 
     def prompt(self, name: str, **variables: object) -> list[AnyMessage]:
         """The embedded model has shorter prompts of its own."""
@@ -134,6 +137,9 @@ class Model:
         on_text: Callable[[str], None] | None,
     ) -> BaseMessage:
         settings = self.settings
+        if settings.chat_model:
+            ask = partial(ask_own_model, settings.chat_model, messages, tools)
+            return within(settings.model_timeout, self.name, ask)
 
         def exchange() -> BaseMessage:
             bound = chat.bind_tools(tools) if tools else chat

@@ -25,10 +25,16 @@ if TYPE_CHECKING:
     from langgraph.store.base import BaseStore
 
     from editor_agent.graph.build import Agent
-    from editor_agent.graph.state import Job
+    from editor_agent.graph.state import Job, Request
     from editor_agent.sources.library import Library
 
 HOUSE_STYLE = ("house-style",)  # the store's namespace; each item is {"rule": text}
+BROUGHT_JOB = "editor_job"  # in a run's configuration
+JOBS = "editor_jobs"  # in an agent's own
+
+
+def house_rules(store: "BaseStore | None") -> list[str]:
+    return sorted(item.value["rule"] for item in store.search(HOUSE_STYLE, limit=100)) if store else []
 
 
 @dataclass
@@ -45,16 +51,19 @@ class Writer:
 
     def memory(self) -> "tuple[BaseCheckpointSaver[str], BaseStore]":
         with self._lock:
-            self._memory = self._memory or self.shelf.database.graph_memory()
+            if not self._memory:
+                saver, store = self.shelf.database.graph_memory()
+                own: Any = self.agent
+                self._memory = (own.checkpointer or saver, own.store or store) if own else (saver, store)
             return self._memory
 
     def graph(self) -> "Agent":
         with self._lock:
-            from editor_agent.graph.build import build_graph
+            from editor_agent.runs.agent import build_agent
 
             saver, store = self.memory()
-            self.agent = self.agent or build_graph()
-            if self.agent.checkpointer is not saver:
+            self.agent = self.agent or build_agent(settings=self.settings)
+            if (self.agent.checkpointer, self.agent.store) != (saver, store):
                 self.agent = self.agent.copy({"checkpointer": saver, "store": store})
             return self.agent
 
@@ -82,9 +91,8 @@ class Writer:
         from editor_agent.models.chat import Model
 
         model = Model(self.settings, library.assignment.language, ledger, ledger.report)
-        rules = sorted(item.value["rule"] for item in self.memory()[1].search(HOUSE_STYLE, limit=100))
-        tools = config.get("configurable", {}).get("editor_tools", ())
-        return Job(library.assignment, model, library, ledger.report, tools, rules)
+        tools = config["configurable"][JOBS].tools
+        return Job(library.assignment, model, library, ledger.report, tools, house_rules(self.memory()[1]))
 
     def write(self, assignment: Assignment, limits: Limits, passed_over: Collection[str] = ()) -> dict[str, bytes]:
         """The files of the article's folder. Its progress is kept until `forget`, for when they are safe."""
@@ -99,22 +107,18 @@ class Writer:
             job = self.job(library, ledger)
             self._drop_stale_checkpoints(assignment, documents)
             try:
-                article, cover = self._resume(job) or self._run(job, {"today": str(date.today())})
+                result = self._resume(job) or self._run(job, {"topic": assignment.topic})
             except DeadEnd:
                 self.drop_checkpoints(assignment.slug)
                 ledger.forget_replies()
                 raise
-        from editor_agent.render.markdown import render_article
+        return pack(result["article"], result["markdown"]) | {"cover.png": result["cover"]}
 
-        article = replace(article, usage=ledger.usage())
-        return pack(article, render_article(article, self.settings.prompts)) | {"cover.png": cover}
-
-    def _run(self, job: "Job", start: dict[str, str] | None) -> tuple[Article, bytes]:
+    def _run(self, job: "Job", request: "Request | None") -> dict[str, Any]:
         with storage_errors():
-            state = self.graph().invoke(start, self._thread(job), context=job, durability="sync")
-        return state["article"], state["cover"]
+            return dict(self.graph().invoke(request, self._thread(job), durability="sync"))
 
-    def _resume(self, job: "Job") -> tuple[Article, bytes] | None:
+    def _resume(self, job: "Job") -> dict[str, Any] | None:
         """Nothing, if there is no checkpoint to go on from, or none that can be used."""
         try:
             with storage_errors():
@@ -128,8 +132,7 @@ class Writer:
             return None
 
     def _thread(self, job: "Job") -> Any:
-        thread_id = self.key(job.assignment.slug)
-        return {"configurable": {"thread_id": thread_id}, "max_concurrency": 64}  # the default is six
+        return {"configurable": {"thread_id": self.key(job.assignment.slug), BROUGHT_JOB: job}}
 
     def _drop_stale_checkpoints(self, assignment: Assignment, documents: str) -> None:
         """Paid replies stay: one is used again only for the very same request."""
