@@ -6,7 +6,7 @@ import random
 import re
 from functools import partial
 
-from editor_agent.calls import all_at_once
+from editor_agent.calls.threads import all_at_once
 from editor_agent.checks.claims import broken_rule, check_without_model, open_without_judge
 from editor_agent.checks.questions import questions
 
@@ -88,7 +88,7 @@ def without_model(claims, dataset):
 
 def judged(rows, settings):
     """Whether the whole check passes each claim, with the configured model as judge."""
-    from editor_agent.runs.checking import judge_claims
+    from editor_agent.editing.checking import judge_claims
 
     calls = math.ceil(len(rows) / CLAIMS_A_CALL)
     groups = [rows[i::calls] for i in range(calls)]

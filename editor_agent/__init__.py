@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from editor_agent.api import check_claim, write_article, write_batch
-    from editor_agent.runs.agent import build_agent
     from editor_agent.errors import EditorError
     from editor_agent.render.diagram import draw_graph
+    from editor_agent.runs.agent import build_agent
     from editor_agent.settings import Settings
 
 __all__ = ["EditorError", "Settings", "build_agent", "check_claim", "draw_graph", "write_article", "write_batch"]

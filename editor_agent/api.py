@@ -1,6 +1,6 @@
 """The Python interface. Keywords are the command line's options."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,10 +12,10 @@ from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import read_text
 from editor_agent.progress import Event, Watcher
 from editor_agent.runs.batch import Batch, edition_options, run_batch
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.topics import read_topics
-from editor_agent.runs.writer import JOBS, Writer
+from editor_agent.runs.workspace import JOBS, Workspace
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
+from editor_agent.topics.lists import read_topics
 
 if TYPE_CHECKING:
     from editor_agent.graph.build import Agent
@@ -72,8 +72,8 @@ def write_batch(
         )
     else:
         assignments = [assign(topic, **options) for topic in topics]
-    writer = Writer(settings, Shelf(Path(output), settings.database_url), watcher, agent)
-    return run_batch(writer, assignments, concurrency=concurrency, budget=budget, limit=limit, force=force)
+    workspace = Workspace(settings, Shelf(Path(output), settings.database_url), watcher, agent)
+    return run_batch(workspace, assignments, concurrency=concurrency, budget=budget, limit=limit, force=force)
 
 
 def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings | None = None) -> Check:
@@ -82,6 +82,6 @@ def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings
     settings = Settings.load(model=model) if isinstance(model, str) else model
     if settings is None or settings.embedded:
         return check_without_model(claim, texts)
-    from editor_agent.runs.checking import judge_claims
+    from editor_agent.editing.checking import judge_claims
 
     return judge_claims(settings, [(claim, texts)])[0]

@@ -1,5 +1,7 @@
 """What can go wrong, typed by who must act. Every message is one line that a user can read."""
 
+from importlib.util import find_spec
+
 
 class EditorError(Exception):
     """A failure with a known cause."""
@@ -79,3 +81,8 @@ class BadReply(Passing):
     """The model answered, but not with what was asked for."""
 
     attempts = 3
+
+
+def require_extra(extra: str, feature: str, modules: list[str]) -> None:
+    if not all(map(find_spec, modules)):
+        raise MissingExtra(extra, feature)

@@ -16,8 +16,8 @@ import pytest
 from PIL import Image
 
 from editor_agent.models.prices import price
-from editor_agent.runs.shelf import Shelf, text_hash
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf, text_hash
 from tests.simulator.server import Reply
 from tests.simulator.web import TRAITS, WORDS
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from editor_agent.runs import ledger
+from editor_agent.calls import ledger
 from tests.batches import sql
 from tests.simulator import Simulator
 

@@ -6,9 +6,9 @@ from PIL import Image
 
 from editor_agent.article import Article, Passage, Section, Sentence, Source
 from editor_agent.assignment import assign
-from editor_agent.render.draft import escape, parse_draft
+from editor_agent.draft import escape, parse_draft
 from editor_agent.render.markdown import render_article
-from editor_agent.runs.shelf import pack
+from editor_agent.storage.shelf import pack
 
 PASSAGE = Passage.of(
     Source("Harbour report", "https://harbour.example/report", "2026-05-28"),

@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 from editor_agent.article import Article
-from editor_agent.runs.shelf import Shelf, text_hash
+from editor_agent.storage.shelf import Shelf, text_hash
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]

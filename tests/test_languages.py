@@ -9,7 +9,7 @@ from editor_agent.assignment import assign
 from editor_agent.cli import run
 from editor_agent.errors import UsageError
 from editor_agent.language import guess_language, is_written_in, parse_language, profile
-from editor_agent.runs.shelf import Shelf
+from editor_agent.storage.shelf import Shelf
 from tests.samples import make_article, shelve
 from tests.simulator import model
 

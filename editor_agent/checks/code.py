@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from editor_agent.article import Article
-from editor_agent.render.draft import ADDRESS
+from editor_agent.draft import ADDRESS
 
 _SHELLS = {"", "sh", "bash", "shell", "console", "zsh", "shell-session", "powershell", "ps1", "bat", "cmd"}
 _SETTINGS = {"ini", "toml", "cfg", "conf", "systemd", "yaml", "yml", "properties"}

@@ -11,8 +11,8 @@ from editor_agent.checks.claims import ENOUGH_OVERLAP, doubt, not_given, open_wi
 from editor_agent.checks.questions import Question, questions
 from editor_agent.checks.quotations import has_quotation_marks, is_copied
 from editor_agent.checks.wording import closest_words, cover, overlap
+from editor_agent.draft import ADDRESS, plain
 from editor_agent.language import Language, is_written_in, profile
-from editor_agent.render.draft import ADDRESS, plain
 
 _DOMAIN = re.compile(r"[a-z\d-]+\.(?:com|org|net|io|gov|edu|cn|ai|dev|co|ly)\b", re.ASCII)
 _NO_QUOTATION = re.compile(r"\w+ ?[:：]|[-–—―]")  # "> Tip: …" quotes nobody, and "> — Ann Lee" says who is quoted

@@ -43,8 +43,8 @@ def _tune_for_threads() -> None:
 
 def run(arguments: list[str]) -> int:
     args = build_parser().parse_args(arguments)
-    from editor_agent.runs.shelf import Shelf
     from editor_agent.settings import Settings
+    from editor_agent.storage.shelf import Shelf
 
     try:
         module, name = args.run.split(".")

@@ -10,11 +10,11 @@ from importlib.util import find_spec
 from urllib.parse import quote
 
 from editor_agent.cli.display import watching
+from editor_agent.editing import house_style
 from editor_agent.errors import MissingExtra, UsageError
-from editor_agent.runs import house_style
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
 
 
 def serve(args: Namespace, settings: Settings, shelf: Shelf) -> int:
@@ -30,7 +30,7 @@ def serve(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     from editor_agent.desk.app import build_server
 
     token = settings.token or secrets.token_urlsafe(24)
-    server = build_server(Writer(settings, shelf), token)
+    server = build_server(Workspace(settings, shelf), token)
     print("The desk is open at this link, until Ctrl-C:", file=sys.stderr)
     print(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={quote(token, safe='')}", flush=True)
     server.run([listener])
@@ -39,10 +39,10 @@ def serve(args: Namespace, settings: Settings, shelf: Shelf) -> int:
 
 def revise(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     slug = shelf.find(args.slug)
-    from editor_agent.runs.conversation import ask
+    from editor_agent.editing.conversation import ask
 
     with watching(quiet=False, detailed=True) as watcher:
-        exchange = ask(writer := Writer(settings, shelf, watcher), slug, args.text)
+        exchange = ask(workspace := Workspace(settings, shelf, watcher), slug, args.text)
     article = shelf.load(slug)
     tried = [step for step in exchange.steps if step.name in ("revise_section", "undo_revision")]
     if args.json:
@@ -53,14 +53,14 @@ def revise(args: Namespace, settings: Settings, shelf: Shelf) -> int:
         if tried and article.reasons:
             print(f"held for review: {'; '.join(article.reasons)}", file=sys.stderr)
     for rule in (step.rule for step in exchange.steps if step.rule):
-        _offer(writer, rule)
+        _offer(workspace, rule)
     return int(bool(tried) and all(step.failed for step in tried))
 
 
-def _offer(writer: Writer, rule: str) -> None:
+def _offer(workspace: Workspace, rule: str) -> None:
     if not sys.stdin.isatty():
         print(f"Not kept as house style until you confirm it at the desk or in a terminal: {rule}", file=sys.stderr)
         return
     print(f"Keep as house style for all later articles: “{rule}” [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() in ("y", "yes"):
-        house_style.keep(writer, rule)
+        house_style.keep(workspace, rule)

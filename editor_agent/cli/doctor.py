@@ -10,17 +10,17 @@ from pathlib import Path
 from langchain_core.messages import HumanMessage
 
 from editor_agent.assignment import assign
+from editor_agent.calls.ledger import Ledger
+from editor_agent.calls.limits import Limits
 from editor_agent.errors import EditorError, UsageError
 from editor_agent.models import embedded
 from editor_agent.models.chat import Model
 from editor_agent.models.images import image_service
 from editor_agent.render.templating import render
-from editor_agent.runs.ledger import Ledger
-from editor_agent.runs.limits import Limits
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.search import Search
+from editor_agent.storage.shelf import Shelf
 
 
 def doctor(args: Namespace, settings: Settings, shelf: Shelf) -> int:
@@ -46,10 +46,13 @@ def doctor(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     findings = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch = Shelf(Path(folder))
-        writer = Writer(replace(settings, model_timeout=min(settings.model_timeout, 60)), scratch)
+        workspace = Workspace(replace(settings, model_timeout=min(settings.model_timeout, 60)), scratch)
         for name, trial, advice in trials:
             try:
-                finding, ok = trial(replace(writer.ledger(assign(name), Limits(scratch.database)), patient=False)), True
+                finding, ok = (
+                    trial(replace(workspace.ledger(assign(name), Limits(scratch.database)), patient=False)),
+                    True,
+                )
             except EditorError as error:
                 finding, ok = f"{error}; {advice}", False
             findings.append({"name": name, "ok": ok, "finding": finding})

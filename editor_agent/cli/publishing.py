@@ -9,8 +9,8 @@ from dataclasses import asdict
 
 from editor_agent.language import one_line
 from editor_agent.publish.outcome import Outcome
-from editor_agent.runs.shelf import Shelf
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
 
 
 def export(args: argparse.Namespace, settings: Settings, shelf: Shelf) -> int:

@@ -8,8 +8,8 @@ from editor_agent.article import Article, Change, Sentence, Usage
 from editor_agent.cli.display import VERDICTS, dollars, watching
 from editor_agent.errors import UsageError
 from editor_agent.language import one_line
-from editor_agent.runs.shelf import EDITED, Shelf, text_hash
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import EDITED, Shelf, text_hash
 
 
 def status(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
@@ -36,7 +36,7 @@ def show(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
         print(article.to_json())
         return 0
     if edited := [EDITED] * (text_hash(shelf.text(slug)) != article.text_hash):
-        from editor_agent.runs.editing import read_back
+        from editor_agent.editing.reading_back import read_back
 
         article = read_back(article, shelf.text(slug), lambda _: [])
     print(f"{slug}: {'needs-review' if edited else article.status}, written by {article.model}")
@@ -56,11 +56,11 @@ def check(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     slug = shelf.find(args.slug)
     if args.sources or args.web:
         raise UsageError("an article is checked against its own sources; --sources and --web are for a draft")
-    from editor_agent.runs.checking import check_article
-    from editor_agent.runs.writer import Writer
+    from editor_agent.editing.checking import check_article
+    from editor_agent.runs.workspace import Workspace
 
     with watching(quiet=False, detailed=True) as watcher:
-        article = check_article(Writer(settings, shelf, watcher), slug)
+        article = check_article(Workspace(settings, shelf, watcher), slug)
     doubted = [unit for unit in article.sentences if unit.verdict in ("unsupported", "flagged")]
     if not args.json:
         for unit in doubted:
@@ -70,7 +70,7 @@ def check(args: Namespace, settings: Settings, shelf: Shelf) -> int:
 
 
 def approve(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
-    from editor_agent.runs import editing
+    from editor_agent.editing import reading_back as editing
 
     _print_status(editing.approve(shelf, shelf.find(args.slug)), args.json, [])
     return 0

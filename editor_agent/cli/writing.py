@@ -18,10 +18,10 @@ from editor_agent.files import read_text
 from editor_agent.progress import Reporter, summed_up
 from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.batch import Batch, edition_options, run_batch
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.topics import read_topics
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
+from editor_agent.topics.lists import read_topics
 
 _TERMS = ("concurrency", "budget", "limit", "force")
 
@@ -36,7 +36,7 @@ def write(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     assignment = assign(args.topic, **_options(args))
     with watching(args.quiet, detailed=True) as watcher:
         how = partial(attempt, in_a_list=False)
-        done = run_batch(Writer(settings, shelf, watcher), [assignment], force=args.force, how=how)
+        done = run_batch(Workspace(settings, shelf, watcher), [assignment], force=args.force, how=how)
     [outcome] = done.outcomes
     if args.json:
         _print_json(done, shelf)
@@ -64,14 +64,14 @@ def batch(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     with watching(args.quiet, detailed=False) as watcher:
         options = _options(args) | edition_options(args.every, args.recent)
         assignments = read_topics(args.topics, options, lambda notice: Reporter("", watcher)("notice", notice))
-        writer = Writer(settings, shelf, watcher)
+        workspace = Workspace(settings, shelf, watcher)
         terms = {name: value for name in _TERMS if (value := getattr(args, name)) is not None}
         if args.queue:
             from editor_agent.runs.cluster.orders import run_queued
 
-            done = run_queued(writer, assignments, **terms)
+            done = run_queued(workspace, assignments, **terms)
         else:
-            done = run_batch(writer, assignments, **terms)
+            done = run_batch(workspace, assignments, **terms)
     if args.json:
         _print_json(done, shelf)
     else:
@@ -86,8 +86,8 @@ def batch(args: Namespace, settings: Settings, shelf: Shelf) -> int:
 
 
 def graph(args: Namespace) -> int:
-    from editor_agent.runs.agent import build_agent
     from editor_agent.render.diagram import draw_graph
+    from editor_agent.runs.agent import build_agent
 
     picture = draw_graph(build_agent(), args.out)
     print(picture.with_suffix(".png"), picture.with_suffix(".mmd"), sep="\n")

@@ -7,7 +7,8 @@ from pydantic import BaseModel
 from editor_agent.assignment import assign
 from editor_agent.desk.feed import Feed
 from editor_agent.desk.work import Desk, Written
-from editor_agent.runs import editing, house_style, revising
+from editor_agent.editing import house_style, revising
+from editor_agent.editing import reading_back as editing
 
 router = APIRouter(prefix="/api")
 
@@ -69,7 +70,7 @@ def chat_again(slug: Written, desk: Desk) -> StreamingResponse:
 @router.post("/articles/{slug}/undo")
 def undo(slug: Written, desk: Desk) -> dict[str, str]:
     desk.at_rest(slug)
-    revising.undo(desk.writer, slug)
+    revising.undo(desk.workspace, slug)
     return {"status": desk.shelf.load(slug).status}
 
 
@@ -81,14 +82,14 @@ def approve(slug: Written, desk: Desk) -> dict[str, str]:
 
 @router.get("/house-style")
 def rules(desk: Desk) -> list[dict[str, str]]:
-    return [{"id": key, "rule": rule} for key, rule in house_style.rules(desk.writer).items()]
+    return [{"id": key, "rule": rule} for key, rule in house_style.rules(desk.workspace).items()]
 
 
 @router.post("/house-style")
 def keep_rule(body: Rule, desk: Desk) -> dict[str, str]:
-    return {"id": house_style.keep(desk.writer, body.rule)}
+    return {"id": house_style.keep(desk.workspace, body.rule)}
 
 
 @router.delete("/house-style/{key}", status_code=204)
 def remove_rule(key: str, desk: Desk) -> None:
-    house_style.remove(desk.writer, key)
+    house_style.remove(desk.workspace, key)

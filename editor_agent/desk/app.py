@@ -18,7 +18,7 @@ from editor_agent.desk import api, pages
 from editor_agent.desk.work import Work
 from editor_agent.errors import EditorError, UsageError
 from editor_agent.language import printable
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 
 _HEADERS = {
     # Should some markup ever escape its escaping, it can neither run nor call out.
@@ -39,9 +39,9 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def build_server(writer: Writer, token: str) -> uvicorn.Server:
+def build_server(workspace: Workspace, token: str) -> uvicorn.Server:
     app = FastAPI(openapi_url=None)
-    app.state.work = Work(writer)
+    app.state.work = Work(workspace)
     app.include_router(api.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

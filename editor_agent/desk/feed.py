@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import partial
 
+from editor_agent.draft import plain
 from editor_agent.progress import Event
-from editor_agent.render.draft import plain
 from editor_agent.render.html import to_html
 
 KEEP_ALIVE = 15

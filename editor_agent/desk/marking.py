@@ -8,8 +8,8 @@ from itertools import groupby
 from markupsafe import Markup, escape
 
 from editor_agent.article import Sentence
+from editor_agent.draft import plain
 from editor_agent.language import HAN
-from editor_agent.render.draft import plain
 
 _TAG = re.compile(r"(<sup>.*?</sup>|<[^>]*>)")
 _WORD = re.compile(rf"[^\W{HAN}]+|.", re.DOTALL)

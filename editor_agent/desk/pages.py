@@ -13,14 +13,14 @@ from markupsafe import Markup
 from editor_agent.assignment import is_url
 from editor_agent.desk.marking import against, marked
 from editor_agent.desk.work import Desk, Work, Written
+from editor_agent.draft import parse_draft, plain
+from editor_agent.editing import house_style
+from editor_agent.editing.conversation import transcript
+from editor_agent.editing.revising import as_it_stands, revisions
 from editor_agent.language import language_of
-from editor_agent.render.draft import parse_draft, plain
 from editor_agent.render.html import to_html
 from editor_agent.render.markdown import render_units, split_front_matter
-from editor_agent.runs import house_style
-from editor_agent.runs.conversation import transcript
-from editor_agent.runs.revising import as_it_stands, revisions
-from editor_agent.runs.shelf import Entry
+from editor_agent.storage.index import Entry
 
 PAGE_SIZE = 50
 
@@ -97,11 +97,11 @@ def _review(request: Request, desk: Work, entry: Entry, following: Entry | None)
         notes=html.notes,
         changes=article.changes
         + [change for section in desk.shelf.load(entry.slug).sections for change in section.changes],
-        exchanges=transcript(desk.writer, article),
-        revisions=revisions(desk.writer, article),
-        rules=[rule.casefold() for rule in house_style.rules(desk.writer).values()],
+        exchanges=transcript(desk.workspace, article),
+        revisions=revisions(desk.workspace, article),
+        rules=[rule.casefold() for rule in house_style.rules(desk.workspace).values()],
         busy=desk.busy("chat", entry.slug),
-        embedded=desk.writer.settings.embedded,
+        embedded=desk.workspace.settings.embedded,
     )
 
 
@@ -115,4 +115,4 @@ def cover(slug: Written, desk: Desk) -> FileResponse:
 
 @router.get("/house-style")
 def style(request: Request, desk: Desk) -> HTMLResponse:
-    return page(request, "style", rules=house_style.rules(desk.writer))
+    return page(request, "style", rules=house_style.rules(desk.workspace))

@@ -9,15 +9,15 @@ from typing import Annotated, Literal
 from fastapi import Depends, HTTPException, Request
 
 from editor_agent.assignment import Assignment
-from editor_agent.calls import spawn
+from editor_agent.calls.threads import spawn
 from editor_agent.desk.feed import Feed
+from editor_agent.editing.conversation import BUSY, ask, valid_request
 from editor_agent.errors import ArticleError, EditorError
 from editor_agent.language import one_line
 from editor_agent.runs.backlog import as_first_guessed
 from editor_agent.runs.batch import run_batch
-from editor_agent.runs.conversation import BUSY, ask, valid_request
-from editor_agent.runs.shelf import Entry
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
+from editor_agent.storage.index import Entry
 
 AT_ONCE = 8  # articles being written; the rest wait their turn
 FEEDS_KEPT = 200  # that have ended
@@ -26,13 +26,13 @@ Task = Literal["write", "chat"]
 
 
 class Work:
-    def __init__(self, writer: Writer) -> None:
-        writer.graph()  # built now, so that the copy which each task gets shares it and its connections
-        writer.shelf.entries()  # folders that were copied in are indexed now, not while the editor waits
-        self.writer, self.shelf = writer, writer.shelf
+    def __init__(self, workspace: Workspace) -> None:
+        workspace.graph()  # built now, so that the copy which each task gets shares it and its connections
+        workspace.shelf.entries()  # folders that were copied in are indexed now, not while the editor waits
+        self.workspace, self.shelf = workspace, workspace.shelf
         self._feeds: dict[tuple[Task, str], Feed] = {}
         self._lock = threading.RLock()
-        self._seats = threading.Semaphore(1 if writer.settings.embedded else AT_ONCE)
+        self._seats = threading.Semaphore(1 if workspace.settings.embedded else AT_ONCE)
 
     def feed(self, task: Task, slug: str) -> Feed | None:
         return self._feeds.get((task, slug))
@@ -54,28 +54,28 @@ class Work:
 
     def write(self, assignment: Assignment) -> str:
         """Nothing is paid for twice: a topic that is written or under way is left to itself. Gives its slug."""
-        [assignment] = as_first_guessed(self.writer, [assignment], {entry.slug for entry in self.shelf.entries()})
+        [assignment] = as_first_guessed(self.workspace, [assignment], {entry.slug for entry in self.shelf.entries()})
         with self._lock:
             if not self.shelf.has(assignment.slug) and not self.busy("write", assignment.slug):
-                self.shelf.note(assignment)  # which also gives a parked topic a new chance
+                self.shelf.index.note(assignment)  # which also gives a parked topic a new chance
                 self._start("write", assignment.slug, partial(self._write, assignment))
         return assignment.slug
 
-    def _write(self, assignment: Assignment, writer: Writer) -> object:
+    def _write(self, assignment: Assignment, workspace: Workspace) -> object:
         with self._seats:
-            batch = run_batch(writer, [assignment])
+            batch = run_batch(workspace, [assignment])
         [outcome] = batch.outcomes
         if outcome.status:
             return {"status": outcome.status}
         if batch.stop:  # a refused key, say: the list should show it, though it is no fault of the topic
-            self.shelf.note(assignment, str(batch.stop))
+            self.shelf.index.note(assignment, str(batch.stop))
         raise batch.stop or ArticleError("; ".join(outcome.reasons))
 
     def chat(self, slug: str, request: str) -> Feed:
-        request = valid_request(self.writer.settings, request)
+        request = valid_request(self.workspace.settings, request)
         with self._lock:
             self.at_rest(slug)
-            return self._start("chat", slug, lambda writer: ask(writer, slug, request))
+            return self._start("chat", slug, lambda workspace: ask(workspace, slug, request))
 
     def at_rest(self, slug: str) -> None:
         if self.busy("chat", slug):
@@ -86,17 +86,17 @@ class Work:
             for feed in self._feeds.values():
                 feed.end("error", "the desk was closed")
 
-    def _start(self, task: Task, slug: str, do: Callable[[Writer], object]) -> Feed:
+    def _start(self, task: Task, slug: str, do: Callable[[Workspace], object]) -> Feed:
         for key in [key for key, feed in self._feeds.items() if feed.ended][:-FEEDS_KEPT]:
             del self._feeds[key]
         feed = self._feeds[task, slug] = Feed()
 
         def run() -> None:
             try:
-                feed.end("done", do(replace(self.writer, watcher=feed.watch)))
+                feed.end("done", do(replace(self.workspace, watcher=feed.watch)))
             except Exception as error:  # whatever it was, the readers must not wait for ever
                 cause = str(error) if isinstance(error, EditorError) else f"unexpected {type(error).__name__}: {error}"
-                feed.end("error", self.writer.settings.redact(one_line(cause)))
+                feed.end("error", self.workspace.settings.redact(one_line(cause)))
 
         spawn(run)
         return feed

@@ -6,10 +6,10 @@ from typing import Any
 
 from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.store.base import BaseStore
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
+from langgraph.store.base import BaseStore
 
 from editor_agent.graph.frame import check_lead, lead
 from editor_agent.graph.image import image
@@ -17,8 +17,8 @@ from editor_agent.graph.line_edit import line_edit
 from editor_agent.graph.plan import plan
 from editor_agent.graph.research import after_research, first_calls, research
 from editor_agent.graph.review import mend, review
-from editor_agent.graph.state import Content, ContentState, Job, Opened, Request, Result, State
 from editor_agent.graph.stages import Jobs, first_node, later_node, subgraph_node
+from editor_agent.graph.state import Content, ContentState, Job, Opened, Request, Result, State
 from editor_agent.graph.summary import summary
 from editor_agent.graph.title import title
 from editor_agent.graph.tools import BUILT_IN, run_tool

@@ -15,6 +15,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.runtime import Runtime
 
 from editor_agent.article import Article, Passage, Source
+from editor_agent.draft import plain
 from editor_agent.errors import ArticleError
 from editor_agent.graph import tools
 from editor_agent.graph.frame import body_as_evidence
@@ -22,7 +23,6 @@ from editor_agent.graph.prompting import prompt
 from editor_agent.graph.revision import Request
 from editor_agent.graph.state import Job, Lookup, Research
 from editor_agent.language import one_line
-from editor_agent.render.draft import plain
 from editor_agent.sources.passages import Ranking
 
 ROUNDS = 6  # of tool calls, for one request

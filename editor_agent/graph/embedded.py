@@ -8,6 +8,7 @@ from typing import Any
 from editor_agent.article import BRIEF, Passage, Section, Sentence
 from editor_agent.checks.quotations import NEGATION, bare_words
 from editor_agent.checks.wording import leans_on_previous, overlap
+from editor_agent.draft import escape, plain
 from editor_agent.errors import BadReply, DeadEnd
 from editor_agent.graph.frame import heading, read_tags
 from editor_agent.graph.outline import clean_title, read_title, section_count
@@ -15,7 +16,6 @@ from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.state import Frame, Job, Part, Plan
 from editor_agent.language import in_script, is_written_in, length, terms
 from editor_agent.models.replies import json_object
-from editor_agent.render.draft import escape, plain
 from editor_agent.sources.passages import opening, stretches
 
 _GLIMPSE = 400  # bytes of each stretch that the model names it by

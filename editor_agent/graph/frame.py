@@ -11,6 +11,7 @@ from langgraph.runtime import Runtime
 
 from editor_agent.article import Article, Passage, Sentence, Source
 from editor_agent.checks.sentences import Evidence
+from editor_agent.draft import ADDRESS, escape, parse_like, plain
 from editor_agent.errors import BadReply, Refused
 from editor_agent.graph.prompting import prompt
 from editor_agent.graph.settling import settle
@@ -18,7 +19,6 @@ from editor_agent.graph.state import ContentState, Frame, Job
 from editor_agent.graph.write import read_section
 from editor_agent.language import in_script, join_sentences, one_line
 from editor_agent.models.replies import json_object
-from editor_agent.render.draft import ADDRESS, escape, parse_like, plain
 from editor_agent.sources.passages import size
 
 TITLE, LEAD, TAGS = -1, -2, -3  # block numbers; a heading's is its section's place

@@ -3,16 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from langgraph.runtime import Runtime
-
 from editor_agent.article import Article
-from editor_agent.render.markdown import render_article
-from editor_agent.calls import HEAVY_WORK
+from editor_agent.calls.threads import HEAVY_WORK
+from editor_agent.draft import plain
 from editor_agent.errors import ArticleError, RunStopped
 from editor_agent.graph.state import Job, State
 from editor_agent.models.images import generate_cover
-from editor_agent.render.cover import draw_cover
-from editor_agent.render.draft import plain
+from editor_agent.render.cover.card import draw_cover
+from editor_agent.render.markdown import render_article
 from editor_agent.render.templating import render
 
 

@@ -9,12 +9,12 @@ from editor_agent.checks.claims import ENOUGH_OVERLAP, not_given
 from editor_agent.checks.questions import grounded
 from editor_agent.checks.sentences import Evidence
 from editor_agent.checks.wording import overlap
+from editor_agent.draft import parse_like, plain
 from editor_agent.errors import BadReply
 from editor_agent.graph.prompting import ids_by_mark, numbered
 from editor_agent.graph.state import Checked
 from editor_agent.language import in_script, length, one_line, tokens
 from editor_agent.models.chat import Model
-from editor_agent.render.draft import parse_like, plain
 
 _VERDICTS: dict[str, Verdict] = {"S": "supported", "N": "no-claim", "U": "unsupported"}
 _LINE = re.compile(r"(?m)^\W*(\d+)\W+([SNU])(?:upported|nsupported|o[- ]claim)?(?![\w/])(.*)")

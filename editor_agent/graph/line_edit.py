@@ -9,12 +9,12 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from editor_agent.article import Sentence
-from editor_agent.calls import all_at_once
+from editor_agent.calls.threads import all_at_once
+from editor_agent.draft import parse_like
 from editor_agent.errors import BadReply, Refused
 from editor_agent.graph.prompting import ids_by_mark, marks_in, prompt
 from editor_agent.graph.state import ContentState, Job
 from editor_agent.language import in_script
-from editor_agent.render.draft import parse_like
 from editor_agent.render.markdown import render_units
 from editor_agent.sources.passages import size
 

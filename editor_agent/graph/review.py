@@ -5,7 +5,7 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from editor_agent.article import Section, Sentence
-from editor_agent.calls import all_at_once
+from editor_agent.calls.threads import all_at_once
 from editor_agent.checks.retelling import in_source_words
 from editor_agent.checks.sentences import Evidence
 from editor_agent.checks.tidying import without_orphans

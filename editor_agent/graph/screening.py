@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from editor_agent.article import Passage, Source
-from editor_agent.calls import all_at_once
+from editor_agent.calls.threads import all_at_once
 from editor_agent.errors import Refused
 from editor_agent.graph.state import Job
 

@@ -7,10 +7,10 @@ from editor_agent.article import Change, Sentence
 from editor_agent.checks.sentences import Evidence, apply_rules
 from editor_agent.checks.tidying import hanging_on
 from editor_agent.checks.wording import leans_on_previous, names, overlap, term_set
+from editor_agent.draft import plain
 from editor_agent.graph.judge import judge
 from editor_agent.graph.state import Checked, Job
 from editor_agent.language import Language, join_sentences
-from editor_agent.render.draft import plain
 
 AFTER_A_CHANGE = "the text before it has changed, so what it points back to may have too"
 STRANDED = "it leans on an earlier sentence that has gone or changed its subject; it must stand alone"

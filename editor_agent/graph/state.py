@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, NotRequired
 
-from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
-
 from langchain_core.messages import AnyMessage
 from langchain_core.tools import BaseTool
+from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
 
 from editor_agent.article import Article, Change, Passage, Section, Sentence, Source, Usage
 from editor_agent.assignment import Assignment

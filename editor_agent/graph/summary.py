@@ -3,8 +3,6 @@
 from dataclasses import replace
 from datetime import datetime
 
-from langgraph.runtime import Runtime
-
 from editor_agent.article import Article, Change, Section
 from editor_agent.checks.status import reasons_for_review, shortfalls
 from editor_agent.checks.tidying import without_repeats

@@ -4,15 +4,14 @@ import math
 from typing import Any
 
 from langchain_core.messages import AnyMessage
-from langgraph.runtime import Runtime
 
 from editor_agent.article import BRIEF, Passage
 from editor_agent.checks.wording import overlap
-from editor_agent.errors import ArticleError, DeadEnd, Outage, Refused, UsageError
+from editor_agent.errors import ArticleError, DeadEnd, Outage, Refused
 from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.research import take_turn
 from editor_agent.graph.screening import screened
-from editor_agent.graph.state import Job, Lookup, Opened, State
+from editor_agent.graph.state import Job, Lookup, State
 from editor_agent.graph.tools import CALLS_A_ROUND
 from editor_agent.language import in_other_language
 from editor_agent.sources.dossier import choose

@@ -7,11 +7,11 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from editor_agent.article import Sentence
+from editor_agent.draft import parse_draft
 from editor_agent.errors import BadReply, Refused
 from editor_agent.graph.state import Job, SectionOrder
 from editor_agent.graph.tools import offered, schemas
 from editor_agent.language import Language, in_script, is_written_in, profile
-from editor_agent.render.draft import parse_draft
 
 
 def write(state: SectionOrder, runtime: Runtime[Job]) -> dict[str, Any]:

@@ -20,7 +20,8 @@ from langchain_core.messages import (
 )
 
 from editor_agent.article import Usage
-from editor_agent.calls import Call, Payer, within
+from editor_agent.calls.call import Call, Payer
+from editor_agent.calls.threads import within
 from editor_agent.language import Language
 from editor_agent.models import embedded
 from editor_agent.models.client import client, our_errors
@@ -53,7 +54,9 @@ class Model:
     def window(self) -> int:
         """Tokens that the model takes, prompt and reply together."""
         declared = getattr(self.settings.chat_model, "profile", None) or {}
-        return self.settings.window or declared.get("max_input_tokens") or known_window(self.settings.provider, self.name)
+        return (
+            self.settings.window or declared.get("max_input_tokens") or known_window(self.settings.provider, self.name)
+        )
 
     def prompt(self, name: str, **variables: object) -> list[AnyMessage]:
         """The embedded model has shorter prompts of its own."""

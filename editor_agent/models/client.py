@@ -14,7 +14,7 @@ from langchain_core.outputs import ChatResult
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
-from editor_agent.calls import UNUSABLE_PROXY, failure
+from editor_agent.calls.failures import UNUSABLE_PROXY, failure
 from editor_agent.errors import DeadlineMissed, Passing, Unreachable, UsageError
 from editor_agent.settings import Service
 

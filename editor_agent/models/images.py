@@ -6,10 +6,11 @@ from typing import Any
 import openai
 
 from editor_agent.article import Usage
-from editor_agent.calls import Call, Payer, within
+from editor_agent.calls.call import Call, Payer
+from editor_agent.calls.threads import within
 from editor_agent.errors import ArticleError, BadReply
 from editor_agent.models.client import first_item, our_errors
-from editor_agent.render.cover import fit_cover
+from editor_agent.render.cover.card import fit_cover
 from editor_agent.settings import PROVIDERS, Service, Settings
 
 _SIZE = "1536x864"  # the nearest to a cover's shape that the API allows

@@ -6,7 +6,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AnyMessage, BaseMessage
 
-from editor_agent.calls import failure
+from editor_agent.calls.failures import failure
 from editor_agent.errors import ArticleError
 from editor_agent.language import one_line
 

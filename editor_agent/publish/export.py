@@ -11,8 +11,8 @@ from editor_agent.publish.folder import Bundle, Folder
 from editor_agent.publish.outcome import Outcome
 from editor_agent.publish.post import Post, gather
 from editor_agent.publish.site import Site
-from editor_agent.runs.shelf import Shelf
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
 
 _THREADS = 4  # they overlap the waits for the disk and Pillow's work
 

@@ -8,9 +8,9 @@ from typing import Any
 from editor_agent.assignment import digest
 from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import write_whole
-from editor_agent.publish.ledger import checksum, read_ledger, write_ledger
 from editor_agent.publish.outcome import Outcome, Result
 from editor_agent.publish.post import Post
+from editor_agent.publish.records import checksum, read_ledger, write_ledger
 
 _DELETED = "it was deleted from the export, and stays deleted until you remove its entry in .editor-agent.json"
 MANIFEST = ".editor-agent.json"

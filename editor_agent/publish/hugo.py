@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
+from editor_agent.draft import escape
 from editor_agent.publish.folder import Bundle
 from editor_agent.publish.post import Post
-from editor_agent.render.draft import escape
 from editor_agent.render.html import headings
 
 _SETTINGS = ("hugo.toml", "hugo.yaml", "hugo.json", "config.toml", "config/_default")

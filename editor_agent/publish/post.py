@@ -14,7 +14,8 @@ from editor_agent.language import Labels, Language, Profile, language_of, one_li
 from editor_agent.publish.outcome import Outcome
 from editor_agent.render.html import image_addresses
 from editor_agent.render.markdown import split_front_matter
-from editor_agent.runs.shelf import Entry, Shelf
+from editor_agent.storage.index import Entry
+from editor_agent.storage.shelf import Shelf
 
 # Only these leave an article's folder. SVG is not among them, because it can hold scripts.
 PICTURES = {

@@ -14,14 +14,14 @@ from urllib.parse import unquote
 
 from editor_agent.assignment import digest
 from editor_agent.errors import EditorError, Outage, RunStopped
-from editor_agent.publish.ledger import checksum, read_ledger, write_ledger
 from editor_agent.publish.outcome import Outcome
 from editor_agent.publish.post import PICTURES, Post, gather
+from editor_agent.publish.records import checksum, read_ledger, write_ledger
 from editor_agent.publish.wordpress_api import Api, Rejected
 from editor_agent.render.html import to_html
 from editor_agent.render.templating import render
-from editor_agent.runs.shelf import Shelf
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
 
 _EVERY_STATUS = "publish,future,draft,pending,private,trash"
 _WATCHED = ("title", "content", "excerpt", "tags", "categories", "featured_media")

@@ -11,9 +11,9 @@ from urllib.parse import quote
 import yaml
 
 from editor_agent.article import Article, Section, Sentence, Source
+from editor_agent.draft import escape, plain
 from editor_agent.errors import UsageError
 from editor_agent.language import Language, join_sentences, profile
-from editor_agent.render.draft import escape, plain
 from editor_agent.render.templating import render
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)

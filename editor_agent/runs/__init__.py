@@ -1,1 +1,1 @@
-"""Topic lists, batches, budgets and storage."""
+"""Batches and workers: which articles are written, when, and by whom."""

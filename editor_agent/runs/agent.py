@@ -13,7 +13,7 @@ from editor_agent.graph.build import Agent, build_graph
 from editor_agent.graph.state import STORED_TYPES
 from editor_agent.graph.tools import BUILT_IN
 from editor_agent.runs.jobs import AgentJobs
-from editor_agent.runs.writer import JOBS
+from editor_agent.runs.workspace import JOBS
 from editor_agent.settings import Settings
 
 BRANCHES_AT_ONCE = 64  # LangGraph's default is six on two cores, and a long article has more sections

@@ -6,18 +6,21 @@ from typing import Literal
 
 from editor_agent.article import Article
 from editor_agent.assignment import Assignment
+from editor_agent.calls.limits import Limits
 from editor_agent.errors import BadFile, Crashing, EditorError, Outage, RunStopped, UsageError
 from editor_agent.language import one_line
 from editor_agent.progress import Reporter
-from editor_agent.runs.database import storage_errors
-from editor_agent.runs.limits import Limits
-from editor_agent.runs.shelf import FAILURES_TO_PARK, Shelf
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
+from editor_agent.runs.writing import write
 from editor_agent.settings import Settings
+from editor_agent.storage import unfinished
+from editor_agent.storage.database import storage_errors
+from editor_agent.storage.index import FAILURES_TO_PARK
+from editor_agent.storage.shelf import Shelf
 
 EDITIONS_REMEMBERED = 60
 
-Produce = Callable[[Writer, Assignment, Limits, list[str]], dict[str, bytes]]
+Produce = Callable[[Workspace, Assignment, Limits, list[str]], dict[str, bytes]]
 
 
 @dataclass(frozen=True)
@@ -35,30 +38,29 @@ class Outcome:
 
 
 def attempt(
-    writer: Writer,
+    workspace: Workspace,
     assignment: Assignment,
     limits: Limits,
     force: bool,
-    produce: Produce = Writer.write,
+    produce: Produce = write,
     in_a_list: bool = True,
 ) -> Outcome:
     """In a list, a bad file fails its own topic. A command that has no other topic is refused."""
-    shelf, slug, report = writer.shelf, assignment.slug, Reporter(assignment.slug, writer.watcher)
+    shelf, slug, report = workspace.shelf, assignment.slug, Reporter(assignment.slug, workspace.watcher)
     with storage_errors(), shelf.lock(slug):
         limits.sleep(0)
-        sql = "SELECT 1 FROM unfinished WHERE slug = ? AND forced = 1"
-        still_forced = force and shelf.database.run(sql, writer.key(slug))
+        still_forced = force and workspace.key(slug) in unfinished.forced(shelf.database)
         try:
             if shelf.has(slug) and not still_forced:  # by another run, while this one waited
                 article = shelf.load(slug)
                 report("done", article.status)
                 return Outcome(slug, assignment.topic, "skipped", article.status, article.reasons)
-            files = produce(writer, assignment, limits, _used_before(shelf, assignment))
+            files = produce(workspace, assignment, limits, _used_before(shelf, assignment))
         except Exception as error:  # a fault of ours in one article must spare the others too
             if isinstance(error, RunStopped | UsageError) and not (in_a_list and isinstance(error, BadFile)):
                 raise
-            return _failed(writer, assignment, error, force)
-        article = _save(writer, slug, files)
+            return _failed(workspace, assignment, error, force)
+        article = _save(workspace, slug, files)
     report("done", article.status)
     tokens = sum(usage.input_tokens + usage.output_tokens for usage in article.usage.values())
     return Outcome(
@@ -66,32 +68,31 @@ def attempt(
     )
 
 
-def _save(writer: Writer, slug: str, files: dict[str, bytes]) -> Article:
+def _save(workspace: Workspace, slug: str, files: dict[str, bytes]) -> Article:
     """Gives the new version as it was written. The saved one also carries the cost of those that it replaces."""
-    shelf, article = writer.shelf, Article.from_json(files["article.json"].decode())
+    shelf, article = workspace.shelf, Article.from_json(files["article.json"].decode())
     if shelf.has(slug):
         with_earlier = article.with_usage({"earlier": shelf.spent_on(slug)})
         files = files | {"article.json": with_earlier.to_json().encode()}
-    # If the process dies before `forget`, this tells the next run that the progress belongs to a saved article.
-    shelf.database.run("UPDATE unfinished SET saved_date = ? WHERE slug = ?", article.date, writer.key(slug))
+    unfinished.set_saved_date(shelf.database, workspace.key(slug), article.date)
     shelf.put(slug, files)
-    writer.forget(slug)
+    workspace.forget(slug)
     return article
 
 
-def _failed(writer: Writer, assignment: Assignment, error: Exception, force: bool) -> Outcome:
-    shelf, slug, cause = writer.shelf, assignment.slug, cause_of(error, writer.settings)
-    failures = 0 if force else _failures(shelf, assignment)
+def _failed(workspace: Workspace, assignment: Assignment, error: Exception, force: bool) -> Outcome:
+    shelf, slug, cause = workspace.shelf, assignment.slug, cause_of(error, workspace.settings)
+    failures = 0 if force else shelf.index.failures(assignment)
     if isinstance(error, Crashing):
         failures = FAILURES_TO_PARK
     elif not isinstance(error, Outage | BadFile):  # those can pass with no change to the topic's row
         failures += 1
     notices = []
     if not shelf.has(slug):
-        shelf.note(assignment, cause, failures)
+        shelf.index.note(assignment, cause, failures)
         if failures >= FAILURES_TO_PARK:
             notices.append("it is parked now, until --force")
-    Reporter(slug, writer.watcher)("error", cause)
+    Reporter(slug, workspace.watcher)("error", cause)
     return Outcome(slug, assignment.topic, "failed", reasons=[cause], notices=notices, outage=isinstance(error, Outage))
 
 
@@ -100,17 +101,10 @@ def cause_of(error: Exception, settings: Settings) -> str:
     return settings.redact(one_line(cause))
 
 
-def _failures(shelf: Shelf, assignment: Assignment) -> int:
-    """A row that was changed gets a new chance."""
-    sql = "SELECT failures FROM articles WHERE slug = ? AND fingerprint = ?"
-    return sum(failures for (failures,) in shelf.index.run(sql, assignment.slug, assignment.fingerprint))
-
-
 def _used_before(shelf: Shelf, assignment: Assignment) -> list[str]:
     """The addresses that earlier editions of a standing topic cited."""
     if not assignment.edition:
         return []
-    sql = "SELECT slug FROM articles WHERE series = ? AND slug <> ? ORDER BY date DESC LIMIT ?"
-    earlier = shelf.index.run(sql, assignment.series, assignment.slug, EDITIONS_REMEMBERED)
-    recorded = [slug for (slug,) in earlier if (shelf.output / slug / "article.json").exists()]
+    earlier = shelf.index.other_editions(assignment, EDITIONS_REMEMBERED)
+    recorded = [slug for slug in earlier if (shelf.output / slug / "article.json").exists()]
     return [source.url for slug in recorded for source in shelf.load(slug).sources]

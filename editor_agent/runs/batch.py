@@ -9,21 +9,21 @@ from functools import partial
 
 from editor_agent.addresses import is_allowed
 from editor_agent.assignment import Assignment
-from editor_agent.calls import spawn
+from editor_agent.calls.limits import Limits
+from editor_agent.calls.threads import spawn
 from editor_agent.errors import BudgetSpent, RunStopped, UsageError
 from editor_agent.models.prices import price
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.backlog import Backlog, close_forced, sort_out, take_back
-from editor_agent.runs.crashes import acquit
-from editor_agent.runs.limits import Limits
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.dossier import dossier_bytes
+from editor_agent.storage import unfinished
 
 OUTAGES_TO_STOP = 8  # articles in a row
 
-Attempt = Callable[[Writer, Assignment, Limits, bool], Outcome]
+Attempt = Callable[[Workspace, Assignment, Limits, bool], Outcome]
 Quote = Callable[[Assignment], float]
 
 
@@ -46,7 +46,7 @@ def edition_options(every: str | None, recent: str | None) -> dict[str, str | No
 
 
 def run_batch(
-    writer: Writer,
+    workspace: Workspace,
     assignments: list[Assignment],
     *,
     concurrency: int = 8,
@@ -57,29 +57,29 @@ def run_batch(
     quote: Quote | None = None,
 ) -> Batch:
     """When `how` has the articles written elsewhere, with other settings, `quote` says what one may cost there."""
-    settings = writer.settings
+    settings = workspace.settings
     if concurrency < 1 or (limit is not None and limit < 1) or (budget is not None and not budget > 0):
         raise UsageError("concurrency, limit and budget must be above 0")
     if quote is None:
         vet(settings, assignments, bool(budget))
         quote, concurrency = partial(estimate, settings), 1 if settings.embedded else concurrency
-    backlog = sort_out(writer, assignments, force, limit)
-    Reporter("", writer.watcher)("stage", "batch", articles=len(backlog.due))
-    limits = Limits(writer.shelf.database)
-    run = _Run(writer, backlog, limits, lambda each: how(writer, each, limits, force), quote, concurrency)
+    backlog = sort_out(workspace, assignments, force, limit)
+    Reporter("", workspace.watcher)("stage", "batch", articles=len(backlog.due))
+    limits = Limits(workspace.shelf.database)
+    run = _Run(workspace, backlog, limits, lambda each: how(workspace, each, limits, force), quote, concurrency)
     with limits.funded(budget):
         run.work_through()
     written = any(outcome.result == "written" for outcome in backlog.outcomes.values())
     if isinstance(run.stop, UsageError) and not written:
-        take_back(writer, backlog)
+        take_back(workspace, backlog)
     if force and not run.stop and not limit:
-        close_forced(writer, backlog)
+        close_forced(workspace, backlog)
     return Batch(list(backlog.outcomes.values()), run.stop)
 
 
 @dataclass
 class _Run:
-    writer: Writer
+    workspace: Workspace
     backlog: Backlog
     limits: Limits
     attempt: Callable[[Assignment], Outcome]
@@ -99,7 +99,7 @@ class _Run:
         except BaseException:
             self.limits.halt(RunStopped("the run was interrupted"))
             for assignment in self.running.values():  # the process is about to end, and they are not to blame
-                acquit(self.limits.database, self.writer.key(assignment.slug))
+                unfinished.clear_crashes(self.limits.database, self.workspace.key(assignment.slug))
             raise
 
     def _start_more(self, waiting: deque[Assignment]) -> None:

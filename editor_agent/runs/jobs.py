@@ -17,17 +17,17 @@ from langgraph.config import get_store, get_stream_writer
 from platformdirs import user_state_path
 
 from editor_agent.assignment import Assignment, assign, digest
+from editor_agent.calls.ledger import Ledger
+from editor_agent.calls.limits import Limits
 from editor_agent.errors import DeadEnd, UsageError
 from editor_agent.files import read_text
 from editor_agent.graph.state import Job, Request, State
 from editor_agent.models.chat import Model
 from editor_agent.progress import Event, Reporter
 from editor_agent.runs.batch import vet
-from editor_agent.runs.ledger import Ledger
-from editor_agent.runs.limits import Limits
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.writer import BROUGHT_JOB, Writer, house_rules
+from editor_agent.runs.workspace import BROUGHT_JOB, Workspace, house_rules
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
 
 OPEN_JOBS = 256  # a run that is paused between stages may never come back
 
@@ -52,8 +52,8 @@ class AgentJobs:
             yield brought
             return
         with self._lock:
-            opened, writer = self._open.pop(state["run"], None), self._writer
-        job, ledger = opened or self._new(writer, state["assignment"], state["run"])
+            opened, workspace = self._open.pop(state["run"], None), self._workspace
+        job, ledger = opened or self._new(workspace, state["assignment"], state["run"])
         try:
             yield job
         except BaseException as error:
@@ -69,19 +69,19 @@ class AgentJobs:
                 del self._open[next(iter(self._open))]
 
     @cached_property
-    def _writer(self) -> Writer:
+    def _workspace(self) -> Workspace:
         settings = self.settings or Settings.load()
         folder = user_state_path("editor-agent")
         with suppress(OSError):  # the shelf says why
             folder.mkdir(0o700, parents=True)
-        return Writer(settings, Shelf(folder, settings.database_url))
+        return Workspace(settings, Shelf(folder, settings.database_url))
 
-    def _new(self, writer: Writer, assignment: Assignment, run: str) -> tuple[Job, Ledger]:
-        vet(writer.settings, [assignment], budgeted=False)
+    def _new(self, workspace: Workspace, assignment: Assignment, run: str) -> tuple[Job, Ledger]:
+        vet(workspace.settings, [assignment], budgeted=False)
         report = Reporter(assignment.slug, _to_the_stream)
-        ledger = replace(writer.ledger(assignment, Limits(writer.shelf.database), folder=run), report=report)
-        model = Model(writer.settings, assignment.language, ledger, report)
-        library = writer.library(assignment, ledger)
+        ledger = replace(workspace.ledger(assignment, Limits(workspace.shelf.database), folder=run), report=report)
+        model = Model(workspace.settings, assignment.language, ledger, report)
+        library = workspace.library(assignment, ledger)
         library.own_version()  # before any call is paid for, in case there is nothing to read
         return Job(assignment, model, library, report, self.tools, house_rules(get_store())), ledger
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from editor_agent.article import Passage, Source
-from editor_agent.calls import HEAVY_WORK
+from editor_agent.calls.threads import HEAVY_WORK
 from editor_agent.language import terms
 from editor_agent.sources.passages import Ranking, size
 

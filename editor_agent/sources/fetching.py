@@ -20,7 +20,7 @@ import urllib3
 from protego import Protego
 from requests_hardened.ip_filter import InvalidIPAddress
 
-from editor_agent.calls import spawn, within
+from editor_agent.calls.threads import spawn, within
 from editor_agent.errors import DeadlineMissed
 from editor_agent.sources.readers import Unreadable
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from editor_agent.addresses import is_allowed, publishable
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import Assignment, digest, is_url
-from editor_agent.calls import spawn
+from editor_agent.calls.threads import spawn
 from editor_agent.errors import ArticleError, DeadEnd
 from editor_agent.sources.cutting import cut
 from editor_agent.sources.dates import is_recent
@@ -150,8 +150,8 @@ class Library:
     def _by_meaning(self, documents: Documents, queries: list[str]) -> list[Passage]:
         from editor_agent.sources.meaning import Meaning
 
-        meaning = Meaning(self.search.settings, self.search.payer, documents.index.parent)
-        rankings = meaning.nearest(queries, documents.everything())
+        meaning = Meaning(self.search.settings, self.search.payer, documents.folder)
+        rankings = meaning.nearest(queries, documents.index.everything())
         for query, ranking in zip(queries, rankings, strict=True):
             self.by_meaning[query] = [passage.id for passage in ranking]
         return documents.around([passage.place for ranking in rankings for passage in ranking])

@@ -15,7 +15,9 @@ from urllib3.exceptions import MaxRetryError
 
 from editor_agent.article import Source, Usage
 from editor_agent.assignment import RECENT_DAYS, is_url
-from editor_agent.calls import UNUSABLE_PROXY, Call, Payer, failure, within
+from editor_agent.calls.call import Call, Payer
+from editor_agent.calls.failures import UNUSABLE_PROXY, failure
+from editor_agent.calls.threads import within
 from editor_agent.errors import ArticleError, Passing, Unreachable, UsageError
 from editor_agent.language import STOP_WORDS, Language, guess_language, one_line, profile
 from editor_agent.settings import Service, Settings

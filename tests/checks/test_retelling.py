@@ -10,9 +10,9 @@ from editor_agent import Settings, build_agent, write_article
 from editor_agent.article import Source
 from editor_agent.checks.retelling import in_source_words
 from editor_agent.cli import run
+from editor_agent.draft import parse_draft, plain
 from editor_agent.errors import ArticleError
 from editor_agent.models import embedded
-from editor_agent.render.draft import parse_draft, plain
 from editor_agent.settings import Service
 from editor_agent.sources.cutting import cut
 

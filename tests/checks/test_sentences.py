@@ -2,7 +2,7 @@ from editor_agent import check_claim
 from editor_agent.article import Passage, Section, Sentence, Source
 from editor_agent.checks.sentences import Evidence, apply_rules
 from editor_agent.checks.tidying import without_orphans, without_repeats
-from editor_agent.render.draft import parse_draft
+from editor_agent.draft import parse_draft
 
 LONG = (
     "The harbour board said that the new crane would be paid for by a levy on every container that crosses the quay. "

@@ -1,6 +1,6 @@
 import pytest
 
-from editor_agent.runs.shelf import Shelf
+from editor_agent.storage.shelf import Shelf
 from tests.desk.serving import Served
 
 

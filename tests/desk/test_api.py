@@ -10,7 +10,7 @@ import requests
 
 from editor_agent.article import Change, Passage, Section, Sentence, Source
 from editor_agent.assignment import assign
-from editor_agent.render.draft import escape
+from editor_agent.draft import escape
 from tests.desk.serving import events
 from tests.samples import make_article, shelve
 from tests.simulator.server import Reply
@@ -77,7 +77,7 @@ def test_bad_input_gets_one_line(desk, shelf, cli):
 def test_the_list_puts_what_needs_review_first(desk, shelf):
     shelve(shelf, make_article("Ready", date="2026-07-01T09:00:00+00:00"))
     shelve(shelf, make_article("Held", reasons=["a step was removed"]))
-    shelf.note(assign("Broken"), "no sources", 1)
+    shelf.index.note(assign("Broken"), "no sources", 1)
     assert [each["topic"] for each in desk.get("/api/articles").json()] == ["Held", "Broken", "Ready"]
     page = desk.get("/").text
     assert "no sources" in page and page.count("/retry") == 1
@@ -130,7 +130,7 @@ def test_a_failure_shows_its_cause_and_can_be_retried(desk, sim, shelf):
     assert desk.events(slug)[-1]["error"].endswith("Bad key ***")
     assert "Bad key ***" in desk.get("/").text
     sim.script = lambda request: None
-    shelf.note(assign("Harbour cranes", words=300), "no sources", failures=3)
+    shelf.index.note(assign("Harbour cranes", words=300), "no sources", failures=3)
     desk.post(f"/api/articles/{slug}/retry")
     assert desk.events(slug)[-1]["done"]
     assert shelf.load(slug).assignment.words == 300
@@ -165,7 +165,7 @@ def test_what_came_from_a_page_or_a_model_is_escaped(desk, shelf, sim):
     unit = Sentence(escape(f"It says {bad}."), cites=[passage.id], verdict="flagged", reason=bad, evidence=[bad])
     section = Section(Sentence(escape(bad), "heading"), [unit], [passage], [Change(bad, bad, bad)])
     slug = shelve(shelf, replace(make_article(bad, reasons=[bad]), sections=[section]))
-    shelf.note(failed := assign(f"Failed {bad}"), bad, 1)
+    shelf.index.note(failed := assign(f"Failed {bad}"), bad, 1)
     replies = iter([[("propose_rule", {"rule": bad}), (bad, {bad: bad})], f"{bad} [Here](https://bad.example)"])
     sim.script = lambda request: next(replies)
     assert events(desk.post(f"/api/articles/{slug}/chat", prompt=bad))[-1]["done"]

@@ -113,7 +113,7 @@ def test_every_screen_fits_a_phone_in_both_languages(desk, shelf, page):
     wide = f"{long}.[1]\n\n```\n{long}\n```\n\n{'| wide column ' * 8}|\n{'| --- ' * 8}|\n{'| 12,000 ' * 8}|"
     slug = shelve(shelf, make_article(long, wide, reasons=[long]))
     shelve(shelf, make_article("港口", reasons=["held"]))
-    shelf.note(failed := assign(f"{long} too"), long, 1)
+    shelf.index.note(failed := assign(f"{long} too"), long, 1)
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(desk.link)
     for language in ("en", "zh"):

@@ -2,7 +2,7 @@ import re
 
 from editor_agent.article import Sentence
 from editor_agent.desk.marking import against, marked
-from editor_agent.render.draft import parse_draft
+from editor_agent.draft import parse_draft
 from editor_agent.render.html import to_html
 
 TEXT = """Sales **rose** & fell.[^1] See [the report](https://a.example). 港口很忙。

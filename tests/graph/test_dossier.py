@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from editor_agent import Settings, write_article
+from editor_agent.calls import ledger
 from editor_agent.cli import run
 from editor_agent.models import chat
 from editor_agent.models.chat import Model
-from editor_agent.runs import ledger
-from editor_agent.runs.shelf import Shelf
+from editor_agent.storage.shelf import Shelf
 from tests.simulator import Reply, model, web
 from tests.simulator.cache import Cache
 

@@ -16,6 +16,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
 from langgraph.store.memory import InMemoryStore
@@ -112,9 +113,9 @@ def interrupted_and_resumed(sim, open_checkpointer):
     assert len(paid) == len(set(paid)) and result["article"].status == "ready"
 
 
-def test_a_thread_goes_on_from_its_checkpointer_and_pays_for_nothing_twice(sim, caplog):
-    interrupted_and_resumed(sim, lambda: SqliteSaver(sqlite3.connect("own.db", check_same_thread=False)))
-    assert "unregistered" not in caplog.text
+def test_a_thread_goes_on_from_a_strict_checkpointer_and_pays_for_nothing_twice(sim):
+    strict = JsonPlusSerializer(allowed_msgpack_modules=None)
+    interrupted_and_resumed(sim, lambda: SqliteSaver(sqlite3.connect("own.db", check_same_thread=False), serde=strict))
 
 
 def test_the_same_on_mysql(sim):

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from editor_agent.article import Sentence
-from editor_agent.render.draft import escape
+from editor_agent.draft import escape
 from tests.publish.articles import AWKWARD, add, edit, read_page, run_export
 
 LAYOUT = """<!doctype html><meta charset="utf-8"><title>{{ .Title }}</title>
@@ -35,7 +35,7 @@ def build(shelf, site):
 
 
 def test_hugo_builds_the_bundles_with_cover_tags_and_footnotes(shelf, build):
-    english = add(shelf, front={"slug": "harbour", "categories": ["Ports"], "author": "A. Writer"})
+    english = add(shelf, front={"slug": "harbour", "categories": ["Ports"], "author": "A. Workspace"})
     edit(shelf, english, "language: en", "lang: en\nweight: 3")
     chinese = add(shelf, "港口", "港口去年接待了 12,000 艘船。[1]", tags=["航运"])
     posts = build()

@@ -4,8 +4,8 @@ import feedparser
 import pytest
 
 from editor_agent.article import Sentence
+from editor_agent.draft import escape
 from editor_agent.errors import UsageError
-from editor_agent.render.draft import escape
 from tests.publish.articles import AWKWARD, add, edit, read_page, run_export
 
 

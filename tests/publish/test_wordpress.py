@@ -16,9 +16,9 @@ from lxml import html
 from PIL import Image
 
 from editor_agent.article import Sentence
+from editor_agent.draft import escape
 from editor_agent.errors import RunStopped, UsageError
 from editor_agent.publish.wordpress import publish
-from editor_agent.render.draft import escape
 from editor_agent.settings import Settings
 from tests.publish.articles import AWKWARD, add, edit
 

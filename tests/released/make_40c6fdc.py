@@ -11,10 +11,11 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-import editor_agent
-from editor_agent.runs import house_style
 from editor_agent.runs.shelf import Shelf
 from editor_agent.runs.writer import Writer
+
+import editor_agent
+from editor_agent.runs import house_style
 from editor_agent.settings import Settings
 from tests.simulator import Reply, Simulator
 

@@ -12,12 +12,13 @@ import pytest
 import responses
 
 from editor_agent.cli import run
+from editor_agent.editing import house_style, revising
+from editor_agent.editing.conversation import transcript
 from editor_agent.errors import UsageError
-from editor_agent.runs import house_style, migrations, revising
-from editor_agent.runs.conversation import transcript
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
+from editor_agent.storage import migrations
+from editor_agent.storage.shelf import Shelf
 from tests.batches import bill, query, sql
 
 REVISED, APPROVED = "lisbon-harbour-cranes-525ca094", "lisbon-tram-depot-c062bb23"
@@ -51,9 +52,9 @@ def report(capsys):
     return command
 
 
-def writer():
+def workspace():
     settings = Settings.load()
-    return Writer(settings, Shelf(Path("output"), settings.database_url))
+    return Workspace(settings, Shelf(Path("output"), settings.database_url))
 
 
 def pages():
@@ -73,10 +74,10 @@ def test_the_same_command_finishes_the_unfinished_topic_with_its_options_and_its
     assert [slug for slug, outcome in outcomes.items() if outcome["result"] != "skipped"] == [UNFINISHED]
     assert not [slug for slug, outcome in outcomes.items() if outcome["changed"]]
     assert before.items() <= pages().items()
-    assert "I rode these as a child." in writer().shelf.text(APPROVED)
-    assert "这一句是编辑加的。" in writer().shelf.text(EDITED)
+    assert "I rode these as a child." in workspace().shelf.text(APPROVED)
+    assert "这一句是编辑加的。" in workspace().shelf.text(EDITED)
 
-    article = writer().shelf.load(UNFINISHED)
+    article = workspace().shelf.load(UNFINISHED)
     asked = article.assignment
     assert (article.status, asked.words, asked.brief) == ("ready", 400, "Stress who pays.")
     assert asked.front == {"tags": ["bridges"]}
@@ -85,12 +86,12 @@ def test_the_same_command_finishes_the_unfinished_topic_with_its_options_and_its
 
 
 def test_the_unfinished_topic_s_options_are_there_for_the_desk(old):
-    asked = writer().shelf.assignment(UNFINISHED)
+    asked = workspace().shelf.assignment(UNFINISHED)
     assert (asked.slug, asked.words, asked.brief) == (UNFINISHED, 400, "Stress who pays.")
 
 
 def test_the_conversation_and_the_house_style_are_there_and_go_on(old, sim, report):
-    desk = writer()
+    desk = workspace()
     added, shortened = transcript(desk, desk.shelf.load(REVISED))
     assert (added.request, shortened.request) == ("Add what the cranes cost", "Shorten the second section")
     assert [step.name for step in added.steps] == ["search", "revise_section"]
@@ -100,11 +101,11 @@ def test_the_conversation_and_the_house_style_are_there_and_go_on(old, sim, repo
     report("revise", REVISED, "Shorten the third section")
     assert "Add what the cranes cost" in sim.requests("chat")[0].prompt
     assert RULE in sim.requests("revise")[0].prompt
-    assert len(transcript(writer(), desk.shelf.load(REVISED))) == 3
+    assert len(transcript(workspace(), desk.shelf.load(REVISED))) == 3
 
 
 def test_both_revisions_can_be_undone(old):
-    desk = writer()
+    desk = workspace()
     for version in sorted(Path("output/.history", REVISED).glob("*/index.md"), reverse=True):
         revising.undo(desk, REVISED)
         assert desk.shelf.text(REVISED) == version.read_text("utf-8")
@@ -138,7 +139,7 @@ def test_a_damaged_checkpoint_does_not_hold_up_the_upgrade(sim):
     unpack("sqlite")
     with closing(sqlite3.connect("output/.state/checkpoints.db")) as connection, connection:
         connection.execute("UPDATE checkpoints SET checkpoint = x'c1c1' WHERE thread_id = ?", [UNFINISHED])
-    desk = writer()
+    desk = workspace()
     assert len(transcript(desk, desk.shelf.load(REVISED))) == 2
 
 
@@ -152,7 +153,7 @@ def test_an_upgrade_that_fails_half_way_has_not_happened(old, monkeypatch):
 
 
 def test_state_from_a_newer_version_is_refused(old):
-    writer().shelf.database.run("INSERT INTO migrations VALUES (999)")
+    workspace().shelf.database.run("INSERT INTO migrations VALUES (999)")
     with pytest.raises(UsageError, match="newer editor-agent"):
         Shelf(Path("output"), os.environ.get("EDITOR_DATABASE_URL", ""))
     assert query("SELECT count(*) FROM articles") == [(4,)]

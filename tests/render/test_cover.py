@@ -6,7 +6,8 @@ import pytest
 from PIL import Image, ImageChops, ImageColor, ImageDraw
 
 from editor_agent.errors import ArticleError
-from editor_agent.render.cover import PALETTES, draw_cover, fit_cover
+from editor_agent.render.cover.card import draw_cover, fit_cover
+from editor_agent.render.cover.palettes import PALETTES
 
 TITLES = [
     ("Rust", "en"),

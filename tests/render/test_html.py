@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from editor_agent.render.draft import escape
+from editor_agent.draft import escape
 from editor_agent.render.html import image_addresses, to_html
 
 CITED = "Ships came.[^a] More came.[^b][^a]\n\n[^b]: notes.pdf\n[^a]: [Report](https://harbour.example/r), 2026"

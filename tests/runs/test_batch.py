@@ -8,11 +8,13 @@ from pathlib import Path
 import pytest
 
 from editor_agent import write_article, write_batch
+from editor_agent.calls import ledger
+from editor_agent.calls.limits import Limits
 from editor_agent.errors import ArticleError, BudgetSpent, RunStopped, UsageError
-from editor_agent.runs import batch, ledger, shelf
-from editor_agent.runs.limits import Limits
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.writer import Writer
+from editor_agent.runs import batch
+from editor_agent.runs.workspace import Workspace
+from editor_agent.storage import shelf
+from editor_agent.storage.shelf import Shelf
 from tests.batches import SUMMARY, bill, finding_nothing, folders, identity, leftovers, listed, steps, whole_articles
 from tests.simulator.server import Reply
 
@@ -220,7 +222,7 @@ def test_a_disk_that_fills_while_the_folder_is_written_shows_none_and_loses_no_c
 
 def test_progress_that_a_crash_left_beside_a_saved_article_is_cleared(sim, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Writer, "forget", lambda writer, slug: None)
+        patch.setattr(Workspace, "forget", lambda workspace, slug: None)
         run(listed(1))
     assert leftovers()
     assert (results(run()), leftovers()) == (["skipped"], [])

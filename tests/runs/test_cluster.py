@@ -16,9 +16,9 @@ from editor_agent import write_batch
 from editor_agent.assignment import assign
 from editor_agent.errors import RunStopped
 from editor_agent.runs.cluster import orders
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
 from tests import batches
 from tests.batches import (
     BATCH,
@@ -222,7 +222,7 @@ def test_what_cannot_travel_to_a_worker_is_refused(queue, options, words):
 def test_a_batch_with_no_worker_says_so_and_gives_up(url, monkeypatch):
     monkeypatch.setattr(orders, "WAIT_FOR_WORKERS", 0.5)
     events = []
-    done = orders.run_queued(Writer(Settings.load(), Shelf(Path("output"), url), events.append), [assign("Trams")])
+    done = orders.run_queued(Workspace(Settings.load(), Shelf(Path("output"), url), events.append), [assign("Trams")])
     assert "no worker" in str(done.stop)
     assert [outcome.result for outcome in done.outcomes] == ["pending"]
     assert len([event for event in events if "waiting for a worker" in event.text]) == 1

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from editor_agent.calls import all_at_once
+from editor_agent.calls.threads import all_at_once
 from editor_agent.sources import fetching
 from editor_agent.sources.fetching import fetch
 from editor_agent.sources.readers import Unreadable, extract, suffix_of

@@ -9,13 +9,13 @@ import responses
 
 from editor_agent.article import Source
 from editor_agent.assignment import assign
+from editor_agent.calls.limits import Limits
 from editor_agent.errors import Outage, RunStopped, UsageError
-from editor_agent.runs.limits import Limits
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.dates import iso_date
 from editor_agent.sources.search import Hit, Search
+from editor_agent.storage.shelf import Shelf
 
 SERPER, DEEPSEEK = {"SERPER_API_KEY": "search-key-0123"}, {"DEEPSEEK_API_KEY": "model-key-0123"}
 WEB, TOOL = "https://google.serper.dev/search", "https://api.deepseek.com/v1/tools/search"
@@ -33,7 +33,7 @@ def web():
 
 def searcher(env, language="en", article="one"):
     settings, shelf = Settings.load(env | {"EDITOR_SEARCH_RPS": "1000"}), Shelf(Path("output"))
-    return Search(settings, language, Writer(settings, shelf).ledger(assign(article), Limits(shelf.database)))
+    return Search(settings, language, Workspace(settings, shelf).ledger(assign(article), Limits(shelf.database)))
 
 
 def sent(web):

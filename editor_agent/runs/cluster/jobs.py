@@ -12,9 +12,10 @@ from procrastinate.schema import SchemaManager
 from editor_agent.assignment import Assignment, is_url
 from editor_agent.errors import ArticleError, BudgetSpent, Crashing, Outage, RunStopped, UsageError
 from editor_agent.runs.attempt import cause_of
-from editor_agent.runs.cluster.postgres import Postgres
-from editor_agent.runs.shelf import Shelf
 from editor_agent.settings import Settings
+from editor_agent.storage import orders
+from editor_agent.storage.postgres import Postgres
+from editor_agent.storage.shelf import Shelf
 
 QUEUE = TASK = "editor-agent"
 HEARTBEAT = 2
@@ -27,9 +28,7 @@ logging.getLogger("procrastinate").addHandler(logging.NullHandler())
 def open_queue(shelf: Shelf) -> Postgres:
     if not isinstance(shelf.database, Postgres):
         raise UsageError("the queue needs EDITOR_DATABASE_URL, as in postgresql://user:password@host/name")
-    with shelf.database.setting_up() as connection:
-        if connection.execute("SELECT to_regclass('procrastinate_jobs')").fetchone() == (None,):
-            connection.execute(SchemaManager.get_schema())
+    orders.set_up_queue(shelf.database, SchemaManager.get_schema())
     return shelf.database
 
 

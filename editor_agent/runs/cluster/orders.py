@@ -11,46 +11,48 @@ from procrastinate import App, SyncPsycopgConnector
 from procrastinate.exceptions import ConnectorException
 
 from editor_agent.assignment import Assignment
+from editor_agent.calls.limits import Limits
 from editor_agent.errors import RunStopped
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import attempt
 from editor_agent.runs.batch import Batch, run_batch
 from editor_agent.runs.cluster.jobs import QUEUE, STALLED, TASK, open_queue, refuse_local_sources, result_of
-from editor_agent.runs.cluster.postgres import patient
-from editor_agent.runs.limits import Limits
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
+from editor_agent.storage import orders
+from editor_agent.storage.postgres import patient
 
 POLL = 0.2
 WAIT_FOR_WORKERS = 300
-_HAS_JOB = "EXISTS (SELECT 1 FROM procrastinate_jobs WHERE lock = key AND status IN ('todo', 'doing'))"
 
 
-def run_queued(writer: Writer, assignments: list[Assignment], *, concurrency: int = 128, **terms: Any) -> Batch:
+def run_queued(workspace: Workspace, assignments: list[Assignment], *, concurrency: int = 128, **terms: Any) -> Batch:
     """`concurrency` is the number of orders that are out at once; the other terms are those of `run_batch`."""
     for assignment in assignments:
         refuse_local_sources(assignment)
-    orders = _Orders(writer)
-    how = partial(attempt, produce=orders.write)
+    client = _Orders(workspace)
+    how = partial(attempt, produce=client.write)
     try:
-        return run_batch(writer, assignments, concurrency=concurrency, how=how, quote=orders.quote, **terms)
+        return run_batch(workspace, assignments, concurrency=concurrency, how=how, quote=client.quote, **terms)
     finally:
-        orders.withdraw()
+        client.withdraw()
 
 
 class _Orders:
-    def __init__(self, writer: Writer) -> None:
-        self._database, self._run = open_queue(writer.shelf), uuid.uuid4().hex
+    def __init__(self, workspace: Workspace) -> None:
+        self._database, self._run = open_queue(workspace.shelf), uuid.uuid4().hex
         self._app = App(connector=SyncPsycopgConnector()).open(self._database.pool)
-        self._report = Reporter("", writer.watcher)
+        self._report = Reporter("", workspace.watcher)
         self._quotes: dict[object, float] = {}
         self._lock = threading.Lock()
         self._under_way: set[str] = set()
         self._looked = 0.0
         self._alone_since: float | None = None
 
-    def write(self, writer: Writer, assignment: Assignment, limits: Limits, passed_over: list[str]) -> dict[str, bytes]:
-        work = {"assignment": vars(assignment), "prefix": writer.shelf.prefix, "passed_over": passed_over}
-        files = self._ask(writer.key(assignment.slug), limits, "write", budget=limits.budget, **work)
+    def write(
+        self, workspace: Workspace, assignment: Assignment, limits: Limits, passed_over: list[str]
+    ) -> dict[str, bytes]:
+        work = {"assignment": vars(assignment), "prefix": workspace.shelf.prefix, "passed_over": passed_over}
+        files = self._ask(workspace.key(assignment.slug), limits, "write", budget=limits.budget, **work)
         return {name: base64.b64decode(files[name]) for name in ("index.md", "article.json", "cover.png")}
 
     def quote(self, assignment: Assignment) -> float:
@@ -61,16 +63,11 @@ class _Orders:
         return self._quotes[size]
 
     def withdraw(self) -> None:
-        self._database.run("DELETE FROM orders WHERE run = ?", self._run)
+        orders.withdraw_all(self._database, self._run)
 
     def _ask(self, key: str, limits: Limits, kind: str, **work: Any) -> Any:
         """An order that a killed run left is taken over. Its work is in the checkpoints, and is not done again."""
-        run, mine = self._database.run, (key, self._run)
-        run(
-            """INSERT INTO orders (key, run) VALUES (?, ?)
-               ON CONFLICT (key) DO UPDATE SET run = excluded.run, holder = NULL, answer = NULL""",
-            *mine,
-        )
+        orders.place(self._database, key, self._run)
         job = {"key": key, "run": self._run, "kind": kind, "work": work}
         try:
             self._defer(job, priority=int(kind == "quote"))
@@ -78,15 +75,15 @@ class _Orders:
                 limits.sleep(POLL)
                 if self._is_under_way(key):
                     continue
-                match run(f"SELECT answer, {_HAS_JOB} FROM orders WHERE key = ? AND run = ?", *mine):
-                    case []:
+                match orders.look_up(self._database, key, self._run):
+                    case None:
                         raise RunStopped("a copy of this output folder has ordered the same article")
-                    case [(str(answer), _)]:
+                    case (str(answer), _):
                         return result_of(answer)
-                    case [(None, False)]:  # dropped by a worker that was told to stop; what is started goes first
+                    case (None, False):  # dropped by a worker that was told to stop; what is started goes first
                         self._defer(job, priority=1)
         finally:
-            run("DELETE FROM orders WHERE key = ? AND run = ?", *mine)
+            orders.withdraw(self._database, key, self._run)
 
     @patient
     def _defer(self, job: dict[str, Any], priority: int) -> None:
@@ -99,15 +96,13 @@ class _Orders:
         """One look at the database serves all the orders that are out."""
         with self._lock:
             if time.monotonic() > self._looked + POLL:
-                sql = f"SELECT key FROM orders WHERE run = ? AND answer IS NULL AND {_HAS_JOB}"
-                self._under_way = {found for (found,) in self._database.run(sql, self._run)}
+                self._under_way = orders.under_way(self._database, self._run)
                 self._expect_workers()
                 self._looked = time.monotonic()
             return key in self._under_way
 
     def _expect_workers(self) -> None:
-        sql = "SELECT 1 FROM procrastinate_workers WHERE last_heartbeat > now() - make_interval(secs => ?) LIMIT 1"
-        if self._database.run(sql, STALLED):
+        if orders.has_seen_a_worker(self._database, STALLED):
             self._alone_since = None
         elif self._alone_since is None:
             self._alone_since = time.monotonic()

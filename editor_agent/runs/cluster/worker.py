@@ -17,15 +17,17 @@ from procrastinate.exceptions import ConnectorException
 from procrastinate.worker import Worker as JobLoop
 
 from editor_agent.assignment import Assignment
-from editor_agent.calls import spawn
+from editor_agent.calls.limits import Limits
+from editor_agent.calls.threads import spawn
 from editor_agent.errors import Crashing, RunStopped
 from editor_agent.progress import Reporter
 from editor_agent.runs.batch import estimate, vet
+from editor_agent.runs.cluster.isolation import Isolation
 from editor_agent.runs.cluster.jobs import HEARTBEAT, QUEUE, STALLED, TASK, failed, open_queue, refuse_local_sources
-from editor_agent.runs.cluster.postgres import CONNECTION, POOL, RETRY_PAUSE, DatabaseLost
-from editor_agent.runs.crashes import CRASHES_TO_ISOLATE, CRASHES_TO_PARK, Isolation, acquit, crashes
-from editor_agent.runs.limits import Limits
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
+from editor_agent.runs.writing import CRASHES_TO_ISOLATE, CRASHES_TO_PARK, write
+from editor_agent.storage import orders, unfinished
+from editor_agent.storage.postgres import CONNECTION, POOL, RETRY_PAUSE, DatabaseLost
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -55,9 +57,9 @@ class _Connector(procrastinate.PsycopgConnector):
 
 
 class Worker:
-    def __init__(self, writer: Writer, concurrency: int) -> None:
-        self._writer, self._database = writer, open_queue(writer.shelf)
-        writer.graph()  # before the first heartbeat, so that a worker that is seen is ready
+    def __init__(self, workspace: Workspace, concurrency: int) -> None:
+        self._workspace, self._database = workspace, open_queue(workspace.shelf)
+        workspace.graph()  # before the first heartbeat, so that a worker that is seen is ready
         self._app = procrastinate.App(connector=_Connector(conninfo=self._database.url, kwargs=CONNECTION, **POOL))
         self._app.task(name=TASK, queue=QUEUE, pass_context=True)(self._take)
         self._loop: Any = JobLoop(
@@ -108,11 +110,10 @@ class Worker:
 
     def _answer(self, key: str, run: str, kind: str, work: dict[str, Any]) -> None:
         holder, limits = uuid.uuid4().hex, Limits(self._database, work.get("budget", ""))
-        claim = "UPDATE orders SET holder = ? WHERE key = ? AND run = ? AND answer IS NULL RETURNING 1"
-        if self._stopping or not self._database.run(claim, holder, key, run):
+        if self._stopping or not orders.claim(self._database, key, run, holder):
             return
         assignment = Assignment(**work["assignment"])
-        report = Reporter(assignment.slug, self._writer.watcher)
+        report = Reporter(assignment.slug, self._workspace.watcher)
         self._held[holder] = limits
         try:
             answer: dict[str, Any] = {"result": self._result(kind, assignment, limits, work)}
@@ -121,25 +122,25 @@ class Worker:
         except Exception as error:  # the batch decides what a failure means
             if holder not in self._held or isinstance(error, DatabaseLost):
                 return  # an order that has neither an answer nor a job is queued again
-            answer = failed(error, self._writer.settings)
+            answer = failed(error, self._workspace.settings)
             report("error", answer["cause"])
         finally:
             self._held.pop(holder, None)
-        self._database.run("UPDATE orders SET answer = ? WHERE key = ? AND holder = ?", json.dumps(answer), key, holder)
+        orders.answer(self._database, key, holder, json.dumps(answer))
 
     def _result(self, kind: str, assignment: Assignment, limits: Limits, work: dict[str, Any]) -> object:
         refuse_local_sources(assignment)
-        vet(self._writer.settings, [assignment], budgeted=kind == "quote" or bool(limits.budget))
+        vet(self._workspace.settings, [assignment], budgeted=kind == "quote" or bool(limits.budget))
         if kind == "quote":
-            return estimate(self._writer.settings, assignment)
-        writer = replace(self._writer, prefix=work["prefix"])
-        key = writer.key(assignment.slug)
-        died = crashes(self._database, key)
+            return estimate(self._workspace.settings, assignment)
+        workspace = replace(self._workspace, prefix=work["prefix"])
+        key = workspace.key(assignment.slug)
+        died = unfinished.crashes(self._database, key)
         if died >= CRASHES_TO_PARK:
-            acquit(self._database, key)  # so that --force gives it a new chance
+            unfinished.clear_crashes(self._database, key)  # so that --force gives it a new chance
             raise Crashing(f"{CRASHES_TO_PARK} workers died while writing it, the last with nothing else to do")
         with self._isolation.alone() if died >= CRASHES_TO_ISOLATE else self._isolation.together():
-            files = writer.write(assignment, limits, work["passed_over"])
+            files = write(workspace, assignment, limits, work["passed_over"])
         return {name: base64.b64encode(data).decode() for name, data in files.items()}
 
     def _give_up(self, holder: str) -> None:
@@ -158,15 +159,13 @@ class Worker:
 
     def _drop_withdrawn(self) -> None:
         if holders := list(self._held):
-            wanted = self._database.run("SELECT holder FROM orders WHERE holder = ANY(?)", holders)
-            for holder in set(holders) - {holder for (holder,) in wanted}:
+            for holder in set(holders) - orders.still_wanted(self._database, holders):
                 self._give_up(holder)
 
     async def _orphans(self) -> set[int]:
         """The jobs of dead workers, and any that was dealt to this one just as its connection broke."""
         manager = self._app.job_manager
-        sql = "SELECT pg_postmaster_start_time() < now() - make_interval(secs => ?)"
-        [(settled,)] = await asyncio.to_thread(self._database.run, sql, STALLED)  # after a restart, all look dead
+        settled = await asyncio.to_thread(orders.has_been_up, self._database, STALLED)  # after a restart, all look dead
         stalled = await manager.get_stalled_jobs(queue=QUEUE, seconds_since_heartbeat=STALLED) if settled else []
         mine = await manager.list_jobs_async(status="doing", worker_id=self._loop.worker_id)
         return {job.id for job in [*stalled, *mine] if job.id and job.id not in self._jobs}

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 
-from editor_agent.calls import HEAVY_WORK
+from editor_agent.calls.threads import HEAVY_WORK
 from editor_agent.language import one_line, printable
 from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
 

@@ -1,0 +1,29 @@
+"""A call to an outside service, described so that one place can retry it, limit it, bill it and replay it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from editor_agent.article import Usage
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Call(Generic[T]):
+    stage: str
+    service: str  # its rate limit is this service's
+    request: object  # whatever makes two calls the same call
+    send: Callable[[str], tuple[Any, Usage]]  # takes what was wrong with the last reply; gives JSON data
+    accept: Callable[[Any], T]  # raises BadReply to ask again
+    worst_cost: Callable[[], float]
+    rate: float = 0  # requests a second over the whole run; 0 for no limit
+    keep: float = 0  # seconds for which other articles may reuse the reply
+    optional: bool = False  # the article can do without it, so it is not tried for long and never stops the run
+    has_ceiling: bool = True  # it counts toward the most that one article may ask
+
+
+class Payer(Protocol):
+    def pay(self, call: Call[T]) -> T: ...
+
+    def usage(self) -> dict[str, Usage]: ...

@@ -1,0 +1,126 @@
+"""The one way out to a paid service. It retries, keeps to the limits, and writes down each reply with its cost,
+so that a step that runs again after a crash gets its finished calls back for nothing."""
+
+import json
+import random
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TypeVar
+
+from editor_agent.article import Usage
+from editor_agent.assignment import digest
+from editor_agent.calls.call import Call
+from editor_agent.calls.limits import Limits
+from editor_agent.errors import (
+    ArticleError,
+    BadReply,
+    BudgetSpent,
+    DeadlineMissed,
+    EditorError,
+    Outage,
+    Passing,
+    RunStopped,
+)
+from editor_agent.progress import Reporter
+from editor_agent.settings import Settings
+from editor_agent.storage import replies
+
+T = TypeVar("T")
+
+# An article's ceiling in one run, for each 1,500 words or fewer: several times what it needs.
+# Cached tokens do not count.
+MAX_CALLS = 150
+MAX_TOKENS = 300_000
+FIRST_BACKOFF = 0.5
+MAX_BACKOFF = 15
+MAX_RETRY_AFTER = 120
+FEW_ATTEMPTS = 3
+
+
+@dataclass
+class Ledger:
+    """The calls of one article."""
+
+    key: str  # the name that its progress is kept under
+    settings: Settings
+    limits: Limits
+    report: Reporter
+    words: int = 0
+    patient: bool = True
+    _spent: list[Usage] = field(default_factory=list)
+
+    def pay(self, call: Call[T]) -> T:
+        request = digest(call.service, call.request)
+        for reply in replies.find(self.limits.database, self.key, request):
+            with suppress(Passing, ValueError, TypeError, AttributeError):  # damaged, or from before an upgrade
+                return call.accept(json.loads(reply))
+        try:
+            return self._persist(call, request)
+        except EditorError as error:
+            error.args = (self.settings.redact(str(error)),)
+            if isinstance(error, RunStopped) and not isinstance(error, BudgetSpent) and not call.optional:
+                self.limits.halt(error)
+            raise error from None
+
+    def _persist(self, call: Call[T], request: str) -> T:
+        failures: Counter[type[Passing]] = Counter()
+        complaint = ""
+        for attempt in count(1):
+            try:
+                return self._attempt(call, request, complaint)
+            except Passing as error:
+                failures[type(error)] += 1
+                backoff = min(FIRST_BACKOFF * 2 ** (attempt - 1), MAX_BACKOFF)
+                pause = error.retry_after or backoff * random.uniform(0.5, 1)
+                is_hurried = (call.optional or not self.patient) and attempt >= FEW_ATTEMPTS
+                if is_hurried or failures[type(error)] >= error.attempts or pause > MAX_RETRY_AFTER:
+                    final = ArticleError if isinstance(error, BadReply) else Outage
+                    raise final(f"{call.stage}: {error} (attempt {attempt})") from None
+                if isinstance(error, BadReply):
+                    complaint, pause = str(error), 0
+                self.limits.sleep(pause)
+        raise AssertionError
+
+    def _attempt(self, call: Call[T], request: str, complaint: str) -> T:
+        self._check_ceiling()
+        with self.limits.hold(call.worst_cost, self.settings.model_timeout) as hold:
+            worst, hold.cost = hold.cost, 0
+            self.limits.wait_turn(call.service, call.rate)
+            self.limits.sleep(0)
+            started = time.time()
+            try:
+                reply, usage = call.send(complaint)
+            except DeadlineMissed:
+                hold.cost = worst  # the service may still finish it, and bill it
+                raise
+            hold.cost = worst if usage.cost is None else usage.cost
+        kept = None
+        try:
+            result = call.accept(reply)
+            kept = json.dumps(reply)
+        finally:
+            self._record(call, request, kept, usage, started)
+        if call.keep and result:  # a search that found nothing must be tried again when its topic is
+            replies.share(self.limits.database, request, kept, call.keep)
+        return result
+
+    def _check_ceiling(self) -> None:
+        scale = max(1, self.words / 1500)
+        tokens = sum(usage.input_tokens - usage.cached_tokens + usage.output_tokens for usage in self._spent)
+        if len(self._spent) >= MAX_CALLS * scale or tokens >= MAX_TOKENS * scale:
+            raise ArticleError(f"it reached an article's ceiling, at {len(self._spent)} calls and {tokens:,} tokens")
+
+    def _record(self, call: Call[T], request: str, reply: str | None, usage: Usage, started: float) -> None:
+        replies.record(self.limits.database, self.key, request, call.stage, reply, usage, started)
+        if call.has_ceiling:
+            self._spent.append(usage)
+        self.report("usage", call.stage, tokens=usage.input_tokens + usage.output_tokens, cost=usage.cost)
+
+    def usage(self) -> dict[str, Usage]:
+        return replies.usage(self.limits.database, self.key)
+
+    def close(self) -> None:
+        replies.delete(self.limits.database, self.key)

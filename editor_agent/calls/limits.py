@@ -1,0 +1,76 @@
+"""What holds over a whole run, across threads, processes and machines: the budget, rate limits and the stop."""
+
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from editor_agent.errors import BudgetSpent, RunStopped
+from editor_agent.storage import allowances
+from editor_agent.storage.database import Database
+
+_WINDOW = 1.05  # a second, and a little for requests that take unequal time on the way
+
+
+@dataclass
+class Hold:
+    """Money set aside for a call. All of it counts as spent until the call's real cost is known."""
+
+    cost: float
+
+
+@dataclass
+class Limits:
+    database: Database
+    budget: str = ""  # the row of the run's budget, if it has one
+    stop: RunStopped | None = None
+    _stopped: threading.Event = field(default_factory=threading.Event)
+
+    def halt(self, error: RunStopped) -> None:
+        self.stop = self.stop or error
+        self._stopped.set()
+
+    def sleep(self, seconds: float) -> None:
+        """Raises as soon as the run has stopped."""
+        if self._stopped.wait(max(0, seconds)):
+            raise RunStopped(str(self.stop))
+
+    def wait_turn(self, service: str, rate: float) -> None:
+        """A service has as many seats as requests may go out at once; each seat is taken once a window."""
+        if not rate:
+            return
+        seats = max(1, int(rate))
+        at = allowances.next_turn(self.database, service, seats, _WINDOW * seats / rate)
+        self.sleep(at - time.time())
+
+    @contextmanager
+    def funded(self, dollars: float | None) -> Iterator[None]:
+        """Give the run a budget while it lasts."""
+        if dollars is not None:
+            self.budget = uuid.uuid4().hex
+            allowances.open_budget(self.database, self.budget, dollars)
+        try:
+            yield
+        finally:
+            allowances.close_budget(self.database, self.budget)
+
+    def unspent(self) -> float:
+        return allowances.unspent(self.database, self.budget)
+
+    @contextmanager
+    def hold(self, worst_cost: Callable[[], float], patience: float) -> Iterator[Hold]:
+        """Set a call's worst case aside. If it does not fit, wait for calls in flight, which seldom cost theirs."""
+        if not self.budget:
+            yield Hold(0)
+            return
+        hold = Hold(worst := worst_cost())
+        while not allowances.set_aside(self.database, self.budget, worst):
+            if not allowances.may_come_free(self.database, self.budget, worst, patience):
+                raise BudgetSpent("the budget is spent")
+            self.sleep(0.05)
+        try:
+            yield hold
+        finally:
+            allowances.settle(self.database, self.budget, worst, hold.cost)

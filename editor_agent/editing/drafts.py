@@ -1,0 +1,159 @@
+"""The sentence check on anyone's draft. It changes nothing, and leaves nothing behind."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from editor_agent.article import Passage, Sentence, Source, Usage
+from editor_agent.assignment import assign
+from editor_agent.calls.limits import Limits
+from editor_agent.calls.threads import all_at_once
+from editor_agent.checks.sentences import Evidence
+from editor_agent.checks.wording import cover, overlap
+from editor_agent.draft import ADDRESS, parse_draft, plain
+from editor_agent.errors import UsageError
+from editor_agent.graph.settling import check
+from editor_agent.graph.state import Job
+from editor_agent.language import STOP_WORDS, Language, in_other_language, language_of, length
+from editor_agent.models.chat import Model
+from editor_agent.progress import Watcher
+from editor_agent.runs.workspace import Workspace
+from editor_agent.settings import Settings
+from editor_agent.sources.passages import Ranking, fit, size
+from editor_agent.sources.readers import Page, Unreadable, extract
+from editor_agent.storage.shelf import Shelf
+
+KINDS = (".md", ".markdown", ".txt", ".docx")
+MAX_BYTES = 20_000_000
+MAX_LENGTH = 20_000  # words, or characters
+MAX_LINKS = 50
+MAX_SEARCHES = 40
+SENTENCES_A_CALL = 15
+SENTENCES_A_SEARCH = 3
+PASSAGES_A_SENTENCE = 4
+UNSORTED_BYTES = 12_000  # of the sources, for a sentence whose words cannot tell which of them it rests on
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    verdict: str
+    reason: str
+    evidence: list[tuple[Source, str]]  # the closest words of its closest sources
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: list[Finding]
+    notices: list[str]
+    judged: bool
+    cost: float | None
+
+
+def check_draft(
+    settings: Settings, file: Path, sources: Sequence[str], web: bool, watcher: Watcher | None = None
+) -> Report:
+    page = _read(file)
+    language = _language(page.text)
+    units = _sentences(page.text, language)
+    links = list(dict.fromkeys(page.links))
+    if not (sources or web or links):
+        raise UsageError(f"{file.name} has no links to check it against; give --sources, or --web")
+    assignment = assign(file.stem[:200] or "draft", lang=language, sources=[*sources, *links[:MAX_LINKS]], web=web)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        workspace = Workspace(settings, Shelf(Path(folder)), watcher)
+        ledger = workspace.ledger(replace(assignment, words=length(page.text)), Limits(workspace.shelf.database))
+        library = workspace.library(assignment, ledger, exclude=file.resolve())
+        job = Job(assignment, Model(settings, language, ledger, ledger.report), library, ledger.report)
+        claims = [plain(unit.text) for unit in units if unit.kind != "code"]
+        passages = library.own_passages(claims) + (_from_the_web(job, claims) if web else [])
+        notices = library.left_out()
+        if len(links) > MAX_LINKS:
+            notices.append(f"only its first {MAX_LINKS} links were read")
+        if not passages:
+            raise UsageError(
+                f"nothing could be read to check {file.name} against: {'; '.join(notices) or 'no results'}"
+            )
+        evidence = Evidence(list({each.id: each for each in passages}.values()), language=language, as_cited=True)
+        cited = list(map(partial(_cited, Ranking(evidence.passages), library.by_meaning), units))
+        checked = all_at_once(lambda group: check(job, group, evidence).sentences, _groups(cited))
+        cost = sum(ledger.usage().values(), Usage()).cost
+    findings = [_finding(unit, evidence) for group in checked for unit in group if unit.kind != "code"]
+    return Report(findings, notices, not settings.embedded, cost)
+
+
+def _read(file: Path) -> Page:
+    if file.suffix.lower() not in KINDS:
+        raise UsageError(f"cannot check {file}: a draft must be one of {', '.join(KINDS)}")
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise Unreadable(f"it is larger than {MAX_BYTES // 1_000_000} MB")
+        page = extract(file.read_bytes(), file.suffix.lower())
+    except (OSError, Unreadable) as error:
+        raise UsageError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from error
+    if length(page.text) > MAX_LENGTH:
+        raise UsageError(f"{file.name} is {length(page.text):,} long; the limit is {MAX_LENGTH:,} words or characters")
+    return page
+
+
+def _language(text: str) -> Language:
+    return language_of(max(ADDRESS.sub("", text).splitlines(), key=len)[:300])
+
+
+def _sentences(text: str, language: Language) -> list[Sentence]:
+    """A reader gives a paragraph a line. Its footnotes name sources, and claim nothing."""
+    parts = re.split(r"(?ms)(^ *```.*?^ *```)", re.sub(r"(?m)^\[\^?[\w-]+\]:.*", "", text))
+    parts[::2] = [re.sub(r"(?m)^(?!\|)(.*)$", r"\n\1\n", part) for part in parts[::2]]
+    markdown = re.sub(r"(?<=[.!?。])\[\d{1,3}\]", "", "".join(parts))
+    units = parse_draft(markdown, {}, language, by_a_person=True)
+    return [unit for unit in units if re.search(r"\w", ADDRESS.sub("", unit.text))]
+
+
+def _from_the_web(job: Job, claims: list[str]) -> list[Passage]:
+    span = max(SENTENCES_A_SEARCH, -(-len(claims) // MAX_SEARCHES))
+    queries = dict.fromkeys(_query(claims[start : start + span]) for start in range(0, len(claims), span))
+    for query in filter(None, queries):
+        job.report("tool_call", "search", arguments={"query": query})
+    searches = [job.library.find(query) for query in queries if query]
+    return job.library.web_passages([hit for search in searches for hit in search.result()], stragglers=0)
+
+
+def _query(claims: list[str]) -> str:
+    """The words of the sentence that has the most to check, names and figures first."""
+    claim = ADDRESS.sub("", max(claims, key=lambda text: (len(re.findall(r"\d+|\b[A-Z]", text)), len(text))))
+    words = [word for word in re.findall(r"\w[\w,.%-]*\w", claim) if word.lower() not in STOP_WORDS]
+    telling = set(sorted(words, key=lambda word: (word.islower(), -len(word)))[:8])
+    return " ".join(dict.fromkeys(word for word in words if word in telling))[:100]
+
+
+def _cited(ranking: Ranking, by_meaning: dict[str, list[str]], unit: Sentence) -> Sentence:
+    """With the passages that it most likely rests on."""
+    claim = plain(unit.text)
+    ranked = ranking.best(claim, 10**9, by_meaning.get(claim, []))[:30]
+    texts = [passage.text for passage in ranked]
+    best = [ranked[i] for i in cover(claim, texts, 2)] + ranked[:PASSAGES_A_SENTENCE]
+    best = list(dict.fromkeys(best))[:PASSAGES_A_SENTENCE]
+    is_translated = in_other_language(claim, max(texts[:5], key=size))
+    if is_translated and overlap(claim, [passage.text for passage in best]) < 0.5:
+        best = fit(ranked, UNSORTED_BYTES)
+    return replace(unit, cites=[passage.id for passage in best])
+
+
+def _groups(units: list[Sentence]) -> list[list[Sentence]]:
+    """A paragraph or a table is never parted, since its sentences lean on each other."""
+    groups: list[list[Sentence]] = [[]]
+    for unit in units:
+        if len(groups[-1]) >= SENTENCES_A_CALL and unit.block != groups[-1][-1].block:
+            groups.append([])
+        groups[-1].append(unit)
+    return groups
+
+
+def _finding(unit: Sentence, evidence: Evidence) -> Finding:
+    claim = plain(unit.text)
+    quoted = [(passage.source, words) for passage, words in zip(evidence.cited(unit.cites), unit.evidence, strict=True)]
+    closest = [quoted[i] for i in cover(claim, [words for _, words in quoted], 2)] or quoted[:1]
+    return Finding(claim, unit.verdict, unit.reason, closest)

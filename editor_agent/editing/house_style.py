@@ -1,0 +1,31 @@
+"""The editor's standing preferences, which every later prompt that writes is given."""
+
+from editor_agent.assignment import digest
+from editor_agent.errors import UsageError
+from editor_agent.language import one_line
+from editor_agent.runs.workspace import HOUSE_STYLE, Workspace
+
+MAX_RULE = 300
+MAX_RULES = 50
+
+
+def rules(workspace: Workspace) -> dict[str, str]:
+    """By id, in the order that prompts give them."""
+    items = workspace.store.search(HOUSE_STYLE, limit=MAX_RULES)
+    return {item.key: item.value["rule"] for item in sorted(items, key=lambda item: item.value["rule"])}
+
+
+def keep(workspace: Workspace, rule: str) -> str:
+    """Only the editor's own confirmation may lead here, never a tool: a page can put words in a model's mouth."""
+    rule = one_line(rule)
+    if not 0 < len(rule) <= MAX_RULE:
+        raise UsageError(f"a rule must have from 1 to {MAX_RULE} characters")
+    key = digest(rule.casefold())
+    if len(rules(workspace).keys() | {key}) > MAX_RULES:
+        raise UsageError(f"the house style has {MAX_RULES} rules already; remove one first")
+    workspace.store.put(HOUSE_STYLE, key, {"rule": rule})
+    return key
+
+
+def remove(workspace: Workspace, key: str) -> None:
+    workspace.store.delete(HOUSE_STYLE, key)

@@ -1,0 +1,118 @@
+"""An `index.md` that a person has edited: read back, checked again, or approved."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import starmap
+
+from editor_agent.article import BRIEF, Article, Passage, Section, Sentence, Source
+from editor_agent.checks.wording import cover, leans_on_previous
+from editor_agent.draft import escape, parse_draft, plain
+from editor_agent.language import Language
+from editor_agent.render.markdown import close_to_sources_note, footnote, split_front_matter, with_draft_flag
+from editor_agent.storage.shelf import Shelf
+
+_DEFINITION = re.compile(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)$")
+_NO_PROSE = re.compile(_DEFINITION.pattern + r"|^\{\{[<%].*\}\}$|^<iframe\b.*")
+_MOST_PASSAGES = 4  # of one cited source, for one sentence
+
+
+def approve(shelf: Shelf, slug: str) -> Article:
+    """A person vouches for the text as it stands."""
+    with shelf.lock(slug):
+        text = shelf.text(slug)
+        article = replace(read_back(shelf.load(slug), text, lambda _: []), reasons=[])
+        shelf.update(article, with_draft_flag(text, False), was=text)
+    return article
+
+
+def footnotes(article: Article, text: str) -> dict[str, Source]:
+    """The source behind each footnote's name. One that a person added is known only by its address."""
+    known = {passage.source for passage in article.passages.values()}
+    by_line = {footnote(0, source, article.assignment.language).partition(": ")[2]: source for source in known}
+    by_url = {url[0]: source for line, source in by_line.items() if (url := _address(line))}
+    found = {}
+    for name, line in _DEFINITION.findall(text):
+        if line.strip() in by_line:
+            found[name] = by_line[line.strip()]
+        elif url := _address(line):
+            found[name] = by_url.get(url[0], Source("", url[0]))
+    return found
+
+
+def _address(line: str) -> re.Match[str] | None:
+    return re.search(r"(?<=\]\()https?://[^\s)]+", line) or re.search(r"https?://[^\s>]*[^\s>.,]", line)
+
+
+def _in_context(units: list[Sentence], language: Language) -> Iterator[tuple[Sentence, str]]:
+    """Each unit with the words that give it its meaning: a row's header, a list's lead-in, or the sentence before."""
+    header = lead_in = previous = ""
+    for unit in units:
+        text = plain(unit.text)
+        if unit.kind == "row":
+            yield unit, header
+        elif unit.kind in ("item", "step"):
+            yield unit, lead_in
+        else:
+            yield unit, previous if unit.kind == "prose" and leans_on_previous(text, language) else ""
+            lead_in = text if text.endswith((":", "：")) else ""
+        header = text if unit.kind == "header" else header
+        previous = "" if unit.kind == "heading" else text
+
+
+def read_back(article: Article, text: str, read: Callable[[Source], list[Passage]]) -> Article:
+    """The article as the text now has it. A sentence keeps its verdict only with its words, its sources and what it
+    leans on unchanged.
+    `read` gives the passages of a page that a person has cited."""
+    fields, markdown = split_front_matter(text)
+    passages, ids, language = article.passages, {}, article.assignment.language
+    markdown = markdown.replace(close_to_sources_note(language), "")
+    for name, source in footnotes(article, markdown).items():
+        own = [passage for passage in passages.values() if passage.source == source] or read(source)
+        passages |= {passage.id: passage for passage in own}
+        ids[name] = [passage.id for passage in own]
+    brief = [passage.id for passage in passages.values() if passage.source == BRIEF]
+
+    def key(unit: Sentence, context: str) -> object:
+        marked = unit.kind not in ("heading", "header")
+        return plain(unit.text), context, frozenset(passages[cite].source for cite in unit.cites if marked) - {BRIEF}
+
+    frame = [article.title, *article.lead, *(section.heading for section in article.sections)]
+    checked = {key(unit, ""): unit for unit in frame}
+    for section in article.sections:
+        checked |= {key(unit, context): unit for unit, context in _in_context(section.sentences, language)}
+
+    def carried(unit: Sentence, context: str = "") -> Sentence:
+        if old := checked.get(key(unit, context)):
+            return replace(old, text=unit.text, block=unit.block, prefix=unit.prefix)
+        nearest = [unit.cites[i] for i in cover(plain(unit.text), [passages[c].text for c in unit.cites], 3)]
+        return replace(unit, cites=list(dict.fromkeys(nearest + unit.cites))[:_MOST_PASSAGES] + brief)
+
+    # The lead is what stands above the cover; without a cover, above the first heading.
+    top, *rest = re.split(r"(?m)^!\[.*\]\(cover\.png\)$|(?=^## )", _NO_PROSE.sub("", markdown), maxsplit=1)
+    lead = parse_draft(top if rest else "", {}, language, by_a_person=True)
+    summary = parse_draft(escape(str(fields.get("description") or "")), {}, language, by_a_person=True)
+    lead += [unit for unit in summary if plain(unit.text) not in {plain(other.text) for other in lead}]
+    groups: list[tuple[Sentence, list[Sentence]]] = [(Sentence("", "heading"), [])]
+    body = parse_draft(rest[0] if rest else top, ids, language, by_a_person=True)
+    for unit in starmap(carried, _in_context(body, language)):
+        if unit.prefix == "## ":
+            groups.append((replace(unit, prefix="", block=0, cites=[]), []))
+        else:
+            groups[-1][1].append(unit)
+    old = {section.heading.text: section for section in article.sections}
+    sections = []
+    for heading, units in groups if groups[0][1] else groups[1:]:
+        cites = list(
+            dict.fromkeys(cite for unit in units for cite in unit.cites)
+        )  # headings carry no marks of their own
+        units = [
+            replace(u, cites=cites) if u.kind in ("heading", "header") and u.verdict == "unchecked" else u
+            for u in units
+        ]
+        before = old.get(heading.text, Section(heading, [], []))
+        used = {p.id: p for p in before.passages} | {cite: passages[cite] for unit in units for cite in unit.cites}
+        sections.append(Section(heading, units, list(used.values()), before.changes))
+    title = Sentence(escape(str(fields["title"])), "heading")
+    title, *lead = (replace(carried(unit), cites=[]) for unit in [title, *lead])
+    return replace(article, title=title, lead=lead, sections=sections)

@@ -1,0 +1,139 @@
+"""A revision of a saved article: checked, spliced into its text, and kept so that it can be undone."""
+
+import time
+from dataclasses import asdict, replace
+from difflib import SequenceMatcher
+from typing import Any
+
+from editor_agent.article import Article, Change, Sentence
+from editor_agent.assignment import digest
+from editor_agent.checks.status import reasons_for_review
+from editor_agent.draft import plain
+from editor_agent.editing.checking import UNSUPPORTED, check_article
+from editor_agent.editing.reading_back import read_back
+from editor_agent.editing.splicing import with_mended, with_section, with_title
+from editor_agent.errors import ArticleError, EditedMeanwhile
+from editor_agent.graph.frame import checked_frame, evidence_for_frame, frame_of, with_frame
+from editor_agent.graph.revision import Request, revised
+from editor_agent.graph.state import Job
+from editor_agent.render.markdown import with_draft_flag
+from editor_agent.runs.workspace import Workspace
+from editor_agent.storage.shelf import Shelf, text_hash
+
+
+def as_it_stands(shelf: Shelf, slug: str) -> tuple[Article, str]:
+    """The article with a person's edits, and its text."""
+    text = shelf.text(slug)
+    return read_back(shelf.load(slug), text, lambda _: []), text
+
+
+def writing_of(workspace: Workspace, article: Article) -> str:
+    """Tells an article from its rewrite by `--force`, which may have other sources and inherits no conversation."""
+    return digest(workspace.key(article.slug), article.date, article.options)
+
+
+def revise(workspace: Workspace, job: Job, slug: str, request: Request) -> dict[str, Any]:
+    """Save the revision, and describe it. It can add reasons for review, and takes none away."""
+    shelf = workspace.shelf
+    if text_hash(shelf.text(slug)) != shelf.load(slug).text_hash:
+        check_article(workspace, slug)  # saving records the whole text as checked, so a person's edits must be
+    with shelf.lock(slug):
+        old, before = as_it_stands(shelf, slug)
+        article, text, changes = _revised(job, old, before, request)
+        if shelf.text(slug) != before or text_hash(before) != old.text_hash:
+            raise EditedMeanwhile("index.md was edited in the meantime, so the revision was not saved")
+        if text == before:
+            reasons = "".join(f"; “{change.before}” was turned down: {change.reason}" for change in changes)
+            raise ArticleError(f"nothing changed{reasons}")
+        text = with_draft_flag(text, True) if article.status != old.status else text
+        key = str(time.time_ns())
+        way_back = {"article": old.to_json(), "text": before, "became": _wording(text)}
+        store = workspace.store
+        store.put(_namespace(workspace, old), key, way_back)
+        try:
+            shelf.update(article, text, was=before)
+        except (EditedMeanwhile, OSError):
+            store.delete(_namespace(workspace, old), key)
+            raise
+    heading = plain(old.sections[request.number - 1].heading.text)
+    return {"id": key, "heading": heading, "diff": diff(old, article), "changes": [asdict(each) for each in changes]}
+
+
+def _revised(job: Job, old: Article, text: str, request: Request) -> tuple[Article, str, list[Change]]:
+    place, section = request.number - 1, revised(job, old, request)
+    text = with_section(text, old, place, section)
+    sections = list(old.sections)
+    sections[place] = replace(section, changes=sections[place].changes + section.changes)
+    new = replace(old, sections=sections, calculations=old.calculations | request.calculations)
+    new, text, mended = _reframed(job, old, new, text)
+    changes = section.changes + mended
+    # A person has seen the earlier reasons, and may have approved the article in spite of them.
+    reasons = [reason for reason in _reasons(new, changes) if reason not in _reasons(old, [])]
+    reasons += [UNSUPPORTED] * bool(_unvouched(new.sentences) - _unvouched(old.sentences))
+    return replace(new, reasons=list(dict.fromkeys(old.reasons + reasons))), text, changes
+
+
+def _reframed(job: Job, old: Article, new: Article, text: str) -> tuple[Article, str, list[Change]]:
+    """Title, headings and lead, mended where the new body no longer supports them. What the check had not passed
+    before is a person's own, and stays."""
+    untagged = replace(frame_of(new), tags=[])  # by now they are the editor's
+    checked = with_frame(replace(new, changes=[]), checked_frame(job, untagged, evidence_for_frame(job, new)))
+    checked = replace(checked, tags=new.tags)
+    frame = [old.title, *old.lead, *(section.heading for section in old.sections)]
+    changes = [change for change in checked.changes if change.before not in _unvouched(frame)]
+    for change in changes:
+        text = with_title(text, checked.title.text) if change.before == old.title.text else with_mended(text, change)
+    # Reading the text back puts each verdict in its place, and leaves unchecked whatever could not be mended in it.
+    standing = [unit for unit in frame if unit.text not in {change.before for change in changes}]
+    known = replace(checked, lead=standing + checked.lead, changes=old.changes + changes)
+    return read_back(known, text, lambda _: []), text, changes
+
+
+def _unvouched(units: list[Sentence]) -> set[str]:
+    return {unit.text for unit in units if unit.verdict in ("unchecked", "unsupported") and unit.kind != "code"}
+
+
+def _reasons(article: Article, changes: list[Change]) -> list[str]:
+    sections = [replace(section, changes=[]) for section in article.sections]
+    return reasons_for_review(replace(article, sections=sections, changes=changes), judged=True)
+
+
+def diff(old: Article, new: Article) -> list[list[str]]:
+    """The sentences that went ("-") and came ("+"), in reading order."""
+    before, after = ([plain(unit.text) for unit in article.sentences] for article in (old, new))
+    rows = []
+    for step, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        if step != "equal":
+            rows += [["-", text] for text in before[a:b]] + [["+", text] for text in after[c:d]]
+    return rows
+
+
+def revisions(workspace: Workspace, article: Article) -> list[str]:
+    """The ids of those that have not been undone, oldest first."""
+    return sorted(item.key for item in workspace.store.search(_namespace(workspace, article), limit=10_000))
+
+
+def undo(workspace: Workspace, slug: str) -> None:
+    """Back to the text and status before the latest revision. What it cost stays on the bill."""
+    shelf, store = workspace.shelf, workspace.store
+    with shelf.lock(slug):
+        article = shelf.load(slug)
+        keys = revisions(workspace, article)
+        item = store.get(_namespace(workspace, article), keys[-1]) if keys else None
+        if not item:
+            raise ArticleError("there is no revision to undo")
+        text = shelf.text(slug)
+        if item.value["became"] != _wording(text):
+            raise ArticleError("index.md was edited after that revision, and undoing it would lose the edit")
+        earlier = replace(Article.from_json(item.value["article"]), usage=article.usage, folder=slug)
+        shelf.update(earlier, item.value["text"], was=text)
+        store.delete(_namespace(workspace, article), item.key)
+
+
+def _namespace(workspace: Workspace, article: Article) -> tuple[str, str]:
+    return "revisions", writing_of(workspace, article)
+
+
+def _wording(text: str) -> str:
+    """The same before and after approval."""
+    return text_hash(with_draft_flag(text, True))

@@ -1,0 +1,27 @@
+"""The covers' colours."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Palette:
+    ground: str
+    ink: str  # the title
+    accent: str  # the kicker, so it too must be legible on the ground
+    tones: tuple[str, str, str, str]  # the mosaic's, dark to light
+
+
+PALETTES = (
+    Palette("#101d38", "#ffffff", "#ffc145", ("#1f3a6e", "#ef6148", "#ffc145", "#f6ecd9")),
+    Palette("#0c2f2b", "#fbf8ee", "#f0c566", ("#175247", "#3f9478", "#f0c566", "#f3eedc")),
+    Palette("#26163b", "#ffffff", "#ffab91", ("#472a70", "#8c62d6", "#ff9b7d", "#fbe8dc")),
+    Palette("#17191e", "#ffffff", "#ff8a4c", ("#323743", "#f4652b", "#aab4c2", "#f2eee6")),
+    Palette("#072c3f", "#ffffff", "#6fdccb", ("#0e4e68", "#1b93a3", "#6fdccb", "#fdf0d0")),
+    Palette("#3d1120", "#fff8f0", "#f7b977", ("#6d1d35", "#d4493f", "#f7b977", "#fbe9dc")),
+    Palette("#1733a0", "#ffffff", "#ffd866", ("#0d1d63", "#4a74f0", "#ffd866", "#eef2ff")),
+    Palette("#faf4e8", "#1b2238", "#b3341f", ("#1b2a4e", "#d9482f", "#f2b33d", "#efe2c8")),
+    Palette("#f1f6f0", "#12291f", "#1b694b", ("#14402f", "#2f8f68", "#f2b08a", "#d7e8d5")),
+    Palette("#f3f6fc", "#111c3d", "#2349c4", ("#14245c", "#2f5ce6", "#ffb199", "#d9e3fa")),
+    Palette("#fdf2ec", "#33152b", "#a82852", ("#47193c", "#d4446b", "#f8ad63", "#f8dcd2")),
+    Palette("#f7f5ee", "#14292e", "#0b6670", ("#123c45", "#168a91", "#f0bc42", "#e6e2d0")),
+)

@@ -1,0 +1,87 @@
+"""One article through the graph, from wherever an earlier run left it."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+from editor_agent.assignment import Assignment, digest
+from editor_agent.calls.limits import Limits
+from editor_agent.errors import ArticleError, DeadEnd, RunStopped
+from editor_agent.progress import summed_up
+from editor_agent.runs.workspace import BROUGHT_JOB, Workspace
+from editor_agent.storage import replies, unfinished
+from editor_agent.storage.database import storage_errors
+from editor_agent.storage.shelf import pack
+
+if TYPE_CHECKING:
+    from editor_agent.graph.state import Job, Request
+
+# An article that ends its process, as by using up the memory, takes its neighbours with it. Each of them is a suspect
+# until it has been tried alone.
+CRASHES_TO_ISOLATE = 2
+CRASHES_TO_PARK = 3
+
+
+def write(
+    workspace: Workspace, assignment: Assignment, limits: Limits, passed_over: Collection[str] = ()
+) -> dict[str, bytes]:
+    """The files of the article's folder. Its progress is kept until `forget`, for when they are safe."""
+    database, key = workspace.shelf.database, workspace.key(assignment.slug)
+    unfinished.count_crash(database, key)
+    try:
+        job = _prepare(workspace, assignment, limits, passed_over)
+        try:
+            result = _resume(workspace, job) or _run(workspace, job, {"topic": assignment.topic})
+        except DeadEnd:
+            workspace.drop_checkpoints(assignment.slug)
+            replies.keep_only_the_bill(database, key)
+            raise
+    finally:
+        unfinished.clear_crashes(database, key)
+    return pack(result["article"], result["markdown"]) | {"cover.png": result["cover"]}
+
+
+def _prepare(workspace: Workspace, assignment: Assignment, limits: Limits, passed_over: Collection[str]) -> "Job":
+    ledger = workspace.ledger(assignment, limits)
+    library = workspace.library(assignment, ledger, passed_over)
+    documents = library.own_version()  # before any call is paid for, in case there is nothing to read
+    for notice in summed_up(library.left_out()):
+        ledger.report("notice", notice)
+    if assignment.web and not replies.stages_paid(workspace.shelf.database, ledger.key):
+        library.find(assignment.topic)  # it is out while LangGraph is imported
+    job = workspace.job(library, ledger)
+    _drop_stale_checkpoints(workspace, assignment, documents)
+    return job
+
+
+def _drop_stale_checkpoints(workspace: Workspace, assignment: Assignment, documents: str) -> None:
+    """Paid replies stay: one is used again only for the very same request."""
+    from editor_agent.graph.state import CHECKPOINT_VERSION
+
+    database, key, settings = workspace.shelf.database, workspace.key(assignment.slug), workspace.settings
+    fingerprint = digest(assignment.fingerprint, documents, settings.provider, settings.model, CHECKPOINT_VERSION)
+    if not unfinished.has_fingerprint(database, key, fingerprint):
+        workspace.drop_checkpoints(assignment.slug)
+        unfinished.set_fingerprint(database, key, fingerprint)
+
+
+def _resume(workspace: Workspace, job: "Job") -> dict[str, Any] | None:
+    """Nothing, if there is no checkpoint to go on from, or none that can be used."""
+    try:
+        with storage_errors():
+            checkpoint = workspace.checkpointer.get_tuple(_thread(workspace, job))
+        return _run(workspace, job, None) if checkpoint else None
+    except (RunStopped, ArticleError):
+        raise
+    except Exception:  # damaged state can raise anything; a fault that lies elsewhere will come again
+        job.report("notice", f"{job.assignment.slug}: its progress cannot be used, so it starts afresh")
+        workspace.drop_checkpoints(job.assignment.slug)
+        return None
+
+
+def _run(workspace: Workspace, job: "Job", request: "Request | None") -> dict[str, Any]:
+    with storage_errors():
+        return dict(workspace.graph().invoke(request, _thread(workspace, job), durability="sync"))
+
+
+def _thread(workspace: Workspace, job: "Job") -> Any:
+    return {"configurable": {"thread_id": workspace.key(job.assignment.slug), BROUGHT_JOB: job}}

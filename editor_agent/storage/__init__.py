@@ -1,0 +1,1 @@
+"""Article folders and the run state. All SQL stands here."""

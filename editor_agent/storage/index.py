@@ -1,0 +1,124 @@
+"""A quick index of an output folder's articles, and the only record of the topics that have no folder yet."""
+
+import json
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from editor_agent.article import Article
+from editor_agent.assignment import Assignment
+from editor_agent.storage.database import Sqlite
+
+FAILURES_TO_PARK = 3
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the list of articles. `reasons` says why it is held, or why it failed."""
+
+    slug: str
+    topic: str
+    status: Literal["ready", "needs-review", "pending", "failed", "parked"]
+    title: str
+    reasons: list[str]
+    cost: float | None
+    date: str
+
+
+@dataclass(frozen=True)
+class Index:
+    database: Sqlite
+
+    def folder_id(self) -> str:
+        """What tells this folder's work from that of others in a database that they share."""
+        self.database.run("INSERT INTO folder SELECT ? WHERE NOT EXISTS (SELECT 1 FROM folder)", uuid.uuid4().hex[:12])
+        [(found,)] = self.database.run("SELECT id FROM folder")
+        return str(found)
+
+    def entries(self) -> list[Entry]:
+        sql = "SELECT slug, topic, status, title, reasons, cost, date FROM articles ORDER BY date DESC, slug"
+        return [
+            Entry(slug, topic, status, title, json.loads(reasons), cost, date)
+            for slug, topic, status, title, reasons, cost, date in self.database.run(sql)
+        ]
+
+    def stamps(self) -> dict[str, str]:
+        """By slug, how the files stood when they were indexed. A topic with no folder has an empty one."""
+        return dict(self.database.run("SELECT slug, stamp FROM articles"))
+
+    def fingerprints(self) -> dict[str, str]:
+        return dict(self.database.run("SELECT slug, fingerprint FROM articles WHERE fingerprint IS NOT NULL"))
+
+    def assignments(self, unwritten: bool = False) -> dict[str, Assignment]:
+        """What was asked for, by slug."""
+        sql = "SELECT slug, assignment FROM articles WHERE assignment IS NOT NULL AND (stamp = '' OR NOT ?)"
+        return {slug: Assignment(**json.loads(fields)) for slug, fields in self.database.run(sql, unwritten)}
+
+    def cost(self, slug: str) -> float:
+        rows = self.database.run("SELECT cost FROM articles WHERE slug = ? AND cost IS NOT NULL", slug)
+        return float(rows[0][0]) if rows else 0
+
+    def failures(self, assignment: Assignment) -> int:
+        """A row that was changed gets a new chance."""
+        sql = "SELECT failures FROM articles WHERE slug = ? AND fingerprint = ?"
+        rows = self.database.run(sql, assignment.slug, assignment.fingerprint)
+        return int(rows[0][0]) if rows else 0
+
+    def other_editions(self, assignment: Assignment, most: int) -> list[str]:
+        sql = "SELECT slug FROM articles WHERE series = ? AND slug <> ? ORDER BY date DESC LIMIT ?"
+        return [slug for (slug,) in self.database.run(sql, assignment.series, assignment.slug, most)]
+
+    def note(self, assignment: Assignment, cause: str = "", failures: int = 0) -> None:
+        """Record a topic that has no folder yet: pending, or failed for that cause."""
+        status = "failed" if cause else "pending"
+        self._set(
+            assignment.slug,
+            **_columns(assignment, assignment.fingerprint),
+            status="parked" if failures >= FAILURES_TO_PARK else status,
+            title="",
+            stamp="",
+            date=datetime.now().astimezone().isoformat(timespec="seconds"),
+            reasons=json.dumps([cause] if cause else []),
+            failures=failures,
+        )
+
+    def record(self, article: Article, title: str, reasons: list[str], stamp: str) -> None:
+        self._set(
+            article.slug,
+            **_columns(article.assignment, article.options),
+            status="needs-review" if reasons else "ready",
+            title=title,
+            stamp=stamp,
+            date=article.date,
+            reasons=json.dumps(reasons),
+            failures=0,
+            cost=article.cost,
+        )
+
+    def record_unreadable(self, slug: str, cause: str, stamp: str) -> None:
+        self._set(slug, topic=slug, status="needs-review", reasons=json.dumps([cause]), stamp=stamp)
+
+    def delete(self, slug: str) -> None:
+        self.database.run("DELETE FROM articles WHERE slug = ?", slug)
+
+    def delete_if_pending(self, slug: str) -> None:
+        self.database.run("DELETE FROM articles WHERE slug = ? AND status = 'pending'", slug)
+
+    def _set(self, slug: str, **columns: object) -> None:
+        places = ", ".join("?" for _ in columns)
+        updates = ", ".join(f"{name} = excluded.{name}" for name in columns)
+        self.database.run(
+            f"""INSERT INTO articles (slug, {", ".join(columns)}) VALUES (?, {places})
+                ON CONFLICT (slug) DO UPDATE SET {updates}""",
+            *(slug, *columns.values()),
+        )
+
+
+def _columns(assignment: Assignment, fingerprint: str) -> dict[str, str]:
+    return {
+        "topic": assignment.topic,
+        "series": assignment.series,
+        "fingerprint": fingerprint,
+        "assignment": json.dumps(vars(assignment)),
+    }

@@ -1,0 +1,206 @@
+"""The output folder. Its article folders are the truth, and its index is kept in step with them."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock
+
+from editor_agent.article import Article, Usage
+from editor_agent.assignment import Assignment, digest
+from editor_agent.errors import BadFile, EditedMeanwhile, UsageError, require_extra
+from editor_agent.files import decode, staged, write_whole
+from editor_agent.storage import replies
+from editor_agent.storage.database import Database, Sqlite
+from editor_agent.storage.index import Entry, Index
+
+EDITED = "edited since it was checked; run `check` or `approve`"
+_OUR_NAME = re.compile(r"[^.].*-[0-9a-f]{8}")
+
+
+def text_hash(text: str) -> str:
+    return digest(text.strip())
+
+
+def pack(article: Article, text: str) -> dict[str, bytes]:
+    """The files that record `text` as the checked text of the article."""
+    return {"index.md": text.encode(), "article.json": replace(article, text_hash=text_hash(text)).to_json().encode()}
+
+
+class Shelf:
+    """`index` describes this folder, and stays in it. `database` holds work in progress: in the same file, or in a
+    PostgreSQL that other folders share, where `prefix` stands before each slug to keep their work apart."""
+
+    def __init__(self, output: Path, database_url: str = "") -> None:
+        self.output = output.expanduser().resolve()
+        self.state = self.output / ".state"
+        try:
+            (self.state / "locks").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"cannot use {output} as the output folder: {error.strerror}") from error
+        self.index = Index(Sqlite(self.state))
+        self.database: Database = self.index.database
+        self.prefix = ""
+        if database_url:
+            require_extra("cluster", "PostgreSQL", ["procrastinate", "psycopg", "psycopg_pool"])
+            from editor_agent.storage.postgres import Postgres
+
+            self.database = Postgres(database_url)
+            self.prefix = f"{self.index.folder_id()}/"
+
+    def has(self, slug: str) -> bool:
+        """A folder of ours that has lost its `article.json` still holds a person's words and pictures."""
+        folder = self.output / slug
+        if (folder / "article.json").is_file():
+            return True
+        return bool(_OUR_NAME.fullmatch(slug)) and any(folder.glob("[!.]*"))
+
+    def slugs(self) -> list[str]:
+        return sorted(name for name in os.listdir(self.output) if self.has(name))  # noqa: PTH208
+
+    def find(self, name: str) -> str:
+        """The slug that a person means by a slug, its beginning, or the path of its folder or of a file in that."""
+        slugs = self.slugs()
+        if Path(name).name != name or name == "index.md":
+            return self._at(Path(name).expanduser(), slugs)
+        found = [name] if name in slugs else [slug for slug in slugs if name and slug.startswith(name)]
+        if found and found != [name] and Path(name, "index.md").is_file():
+            return self._at(Path(name), slugs)
+        if len(found) != 1:
+            problem = f"could be {' or '.join(found[:3])}" if found else f"is no article in {self.output}"
+            raise UsageError(f"{name!r} {problem}; `editor-agent status` lists them")
+        return found[0]
+
+    def _at(self, path: Path, slugs: list[str]) -> str:
+        """A copy that is kept elsewhere may have the name of an article here, and is never taken for it."""
+        folder = path.parent if path.is_file() else path
+        for name in (folder.name, folder.resolve().name):
+            if name in slugs and folder.resolve() == (self.output / name).resolve():
+                return name
+        if (folder / "article.json").is_file():
+            raise UsageError(f"{folder} is not in {self.output}; name the folder that holds it with --output")
+        raise UsageError(f"{str(path)!r} is no article in {self.output}; `editor-agent status` lists them")
+
+    def load(self, slug: str) -> Article:
+        advice = "restore it, or write the article again with --force"
+        try:
+            article = Article.from_json((self.output / slug / "article.json").read_text("utf-8-sig"))
+        except FileNotFoundError:
+            raise BadFile(f"{slug}/article.json is missing; {advice}") from None
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise BadFile(f"{slug}/article.json is damaged ({error}); {advice}") from error
+        return article if article.slug == slug else replace(article, folder=slug)
+
+    def text(self, slug: str) -> str:
+        """`index.md` as it is now, with a person's edits, however their editor saved it."""
+        return decode((self.output / slug / "index.md").read_bytes())
+
+    @contextmanager
+    def lock(self, slug: str, wait: bool = True) -> Iterator[None]:
+        """One writer to an article, across processes. Raises `filelock.Timeout` when it may not wait."""
+        path = self.state / "locks" / slug
+        with FileLock(path, blocking=wait):
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows removes the file on release, and refuses now
+                    path.unlink()
+
+    def put(self, slug: str, files: Mapping[str, bytes]) -> None:
+        """Make the folder appear whole. One that is there already goes to the history."""
+        folder = self.output / slug
+        with self._draft(slug) as draft:
+            draft.mkdir()
+            for name, data in files.items():
+                write_whole(draft / name, data)
+            if folder.exists():
+                folder.rename(self._next_version(slug))
+            draft.rename(folder)
+        self._index(slug)
+
+    def update(self, article: Article, text: str, was: str) -> None:
+        """Save a checked, approved or revised text in place, with a copy of the old version in the history.
+        `was` is the text that the work began from. If a person has saved another since, nothing is changed."""
+        slug, files = article.slug, pack(article, text)
+        folder = self.output / slug
+        if text == was:
+            del files["index.md"]
+        # Every byte is on the disk before the first file is replaced.
+        with self._draft(slug) as old_version, ExitStack() as replacements:
+            shutil.copytree(folder, old_version, symlinks=True)
+            for name, data in files.items():
+                replacements.enter_context(staged(folder / name, data))
+            if self.text(slug) != was:
+                raise EditedMeanwhile("index.md was edited in the meantime, and is left as it was saved; try again")
+            old_version.rename(self._next_version(slug))
+        self._index(slug)
+
+    @contextmanager
+    def _draft(self, slug: str) -> Iterator[Path]:
+        """A free path, out of sight, at which to build a folder."""
+        draft = self.state / "drafts" / slug
+        draft.parent.mkdir(exist_ok=True)
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            yield draft
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def _next_version(self, slug: str) -> Path:
+        history = self.output / ".history" / slug
+        history.mkdir(parents=True, exist_ok=True)
+        return history / datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+
+    def entries(self) -> list[Entry]:
+        """Every article and unfinished topic, newest first. An edited article counts as held for review."""
+        stamps, written = self.index.stamps(), set(self.slugs())
+        for slug in written:
+            if stamps.get(slug) != self._stamp(slug):
+                self._index(slug)
+        progress, entries = replies.progress(self.database, self.prefix), []
+        for entry in self.index.entries():
+            so_far = progress[entry.slug].cost if entry.slug in progress else None
+            if entry.slug in written:
+                is_being_rewritten = entry.cost is not None and so_far
+                entries.append(replace(entry, cost=(entry.cost or 0) + (so_far or 0)) if is_being_rewritten else entry)
+            elif entry.status not in ("ready", "needs-review"):  # or its folder was deleted
+                entries.append(replace(entry, cost=so_far))
+        return entries
+
+    def spent_on(self, slug: str) -> Usage:
+        """All that the folder's article has cost. The index remembers the money when `article.json` is lost."""
+        try:
+            return sum(self.load(slug).usage.values(), Usage())
+        except BadFile:
+            return Usage(cost=self.index.cost(slug))
+
+    def _stamp(self, slug: str) -> str:
+        """Changes when either file does."""
+        try:
+            stats = [os.stat(f"{self.output}/{slug}/{name}") for name in ("index.md", "article.json")]  # noqa: PTH116
+        except OSError as error:
+            return f"no {Path(error.filename).name}"
+        return " ".join(f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}" for stat in stats)
+
+    def _index(self, slug: str) -> None:
+        from editor_agent.draft import plain
+
+        stamp = self._stamp(slug)
+        try:
+            article = self.load(slug)
+            reasons = article.reasons + ([EDITED] if text_hash(self.text(slug)) != article.text_hash else [])
+        except (UsageError, OSError) as error:
+            self.index.record_unreadable(slug, str(error), stamp)
+        else:
+            self.index.record(article, plain(article.title.text), reasons, stamp)
+
+    def assignment(self, slug: str) -> Assignment:
+        """What was asked for, whether or not it has been written."""
+        if assignment := self.index.assignments().get(slug):
+            return assignment
+        raise UsageError(f"no topic is known as {slug!r}")

@@ -1,0 +1,116 @@
+"""A full-text index of passages, kept file by file."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from editor_agent.article import Passage, Source
+from editor_agent.language import terms
+
+READING = 3  # raise it when a reader or this schema changes, and every index is made again
+_SCHEMA = f"""
+CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT, problems TEXT, first INTEGER, last INTEGER);
+CREATE VIRTUAL TABLE passages USING fts5(terms, title UNINDEXED, date UNINDEXED, page UNINDEXED, text UNINDEXED);
+PRAGMA user_version = {READING};
+"""
+
+
+@dataclass(frozen=True)
+class Reading:
+    passages: list[Passage]
+    problems: list[str]
+    try_again: bool = False  # it may be mended without the file changing
+
+
+@dataclass(frozen=True)
+class IndexedFile:
+    path: str
+    stamp: str
+    problems: list[str]
+    is_read: bool
+
+
+@dataclass(frozen=True)
+class TextIndex:
+    file: Path
+
+    def refresh(self, stamps: Mapping[str, str], read: Callable[[str], Reading]) -> list[IndexedFile]:
+        """Make it hold those paths and no others. Only a path whose stamp has changed is read."""
+        with FileLock(self.file.with_suffix(".lock")):
+            try:
+                return self._refresh(stamps, read)
+            except sqlite3.OperationalError:  # a full disk, say, which is no fault of the file
+                raise
+            except sqlite3.DatabaseError:
+                self.file.unlink()
+                return self._refresh(stamps, read)
+
+    def _refresh(self, stamps: Mapping[str, str], read: Callable[[str], Reading]) -> list[IndexedFile]:
+        with closing(self._connect()) as index, index:
+            if index.execute("PRAGMA user_version").fetchone() != (READING,):
+                index.executescript(f"BEGIN; DROP TABLE IF EXISTS files; DROP TABLE IF EXISTS passages; {_SCHEMA}")
+            unchanged = _drop_changed(index, stamps)
+            [(last,)] = index.execute("SELECT coalesce(max(last), 0) FROM files")
+            for path, stamp in stamps.items():
+                if path not in unchanged:
+                    last = _add(index, path, stamp, read(path), last + 1)
+            rows = index.execute("SELECT path, stamp, problems, last >= first FROM files ORDER BY path")
+            return [IndexedFile(path, stamp, json.loads(problems), is_read) for path, stamp, problems, is_read in rows]
+
+    def matching(self, query: str, most: int) -> list[int]:
+        """The places of the passages that have the query's words, the best first."""
+        wanted = " OR ".join(f'"{term}"' for term in dict.fromkeys(terms(query)))
+        if not wanted:
+            return []
+        with closing(self._connect()) as index:
+            sql = "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY rank LIMIT ?"
+            return [place for (place,) in index.execute(sql, [wanted, most])]
+
+    def at(self, places: set[int]) -> list[Passage]:
+        return self._select("WHERE rowid IN (SELECT value FROM json_each(?))", json.dumps(sorted(places)))
+
+    def first(self, count: int) -> list[Passage]:
+        return self._select("LIMIT ?", count)
+
+    def everything(self) -> list[Passage]:
+        return self._select("")
+
+    def _select(self, condition: str, *parameters: object) -> list[Passage]:
+        with closing(self._connect()) as index:
+            rows = sorted(index.execute(f"SELECT rowid, title, date, page, text FROM passages {condition}", parameters))
+        return [Passage.of(Source(title, "", date, page), text, place) for place, title, date, page, text in rows]
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.file, timeout=600)
+
+
+def _drop_changed(index: sqlite3.Connection, stamps: Mapping[str, str]) -> set[str]:
+    """Gives the paths that stay."""
+    unchanged = set()
+    for path, stamp, first, last in index.execute("SELECT path, stamp, first, last FROM files").fetchall():
+        if stamp and stamps.get(path) == stamp:
+            unchanged.add(path)
+        else:
+            index.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", (first, last))
+            index.execute("DELETE FROM files WHERE path = ?", (path,))
+    return unchanged
+
+
+def _add(index: sqlite3.Connection, path: str, stamp: str, reading: Reading, first: int) -> int:
+    """Gives the last place that it took."""
+    for place, passage in enumerate(reading.passages, first):
+        source = passage.source
+        words = " ".join(terms(f"{source.title}\n{passage.text}"))
+        index.execute(
+            "INSERT INTO passages (rowid, terms, title, date, page, text) VALUES (?, ?, ?, ?, ?, ?)",
+            (place, words, source.title, source.date, source.page, passage.text),
+        )
+    last = first + len(reading.passages) - 1
+    entry = (path, "" if reading.try_again else stamp, json.dumps(reading.problems), first, last)
+    index.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", entry)
+    return last

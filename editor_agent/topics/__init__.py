@@ -1,0 +1,1 @@
+"""Lists of topics, as people keep them: text, tables and feeds."""

@@ -1,0 +1,69 @@
+"""An RSS or Atom feed, whose headlines become topics."""
+
+import html
+import io
+import re
+import time
+from collections.abc import Callable, Iterator
+
+from editor_agent.assignment import MAX_TOPIC
+from editor_agent.errors import Outage, UsageError
+from editor_agent.language import one_line
+from editor_agent.topics.tables import MAX_BYTES, MAX_ROWS, Row
+
+FEED_SECONDS = 30.0
+
+
+def download(address: str) -> bytes:
+    import requests
+
+    data, deadline = bytearray(), time.monotonic() + FEED_SECONDS
+    try:
+        with requests.get(address, headers={"User-Agent": "editor-agent"}, timeout=FEED_SECONDS, stream=True) as reply:
+            if not reply.ok:
+                raise Outage(f"the feed answered HTTP {reply.status_code} {reply.reason}")
+            for chunk in reply.iter_content(1024):
+                data += chunk
+                if len(data) > MAX_BYTES:
+                    break
+                if time.monotonic() > deadline:
+                    raise requests.Timeout
+    except requests.Timeout as error:
+        raise Outage(f"the feed did not arrive within {FEED_SECONDS:g} seconds") from error
+    except ValueError as error:
+        raise UsageError("is not a valid address") from error
+    except requests.RequestException as error:
+        raise Outage(f"cannot fetch the feed ({type(error).__name__})") from error
+    return bytes(data)
+
+
+def headlines(text: str, notify: Callable[[str], None]) -> Iterator[Row]:
+    import feedparser
+
+    if len(re.findall(r"<(?:item|entry)[\s>]", text)) > MAX_ROWS:  # counted first, since parsing them takes seconds
+        raise UsageError(f"has over {MAX_ROWS:,} topics; use a shorter feed")
+    # A stream, because feedparser would open a string as a path or an address. The header overrules
+    # the encoding that the feed declares, which is no longer true once it is decoded.
+    stream = io.BytesIO(text.strip().encode())
+    feed = feedparser.parse(stream, response_headers={"content-type": "application/xml; charset=utf-8"})
+    if not feed.get("version"):
+        raise UsageError("is not an RSS or Atom feed; for a website, give the address of its feed")
+    if feed.bozo and not any(entry.get("title") for entry in feed.entries):
+        raise UsageError("the feed's XML is damaged, and no headline can be read from it")
+    if feed.bozo:
+        notify("the feed's XML is damaged, so headlines may be missing")
+    for number, entry in enumerate(feed.entries, 1):
+        title = entry.get("title", "")
+        if title and "html" in entry.title_detail.type:
+            title = re.sub(r"<[^<>]*>", "", re.sub(r"<br\b", " <br", title))
+        # Only whole references: html.unescape alone would find one in "Cut&copy".
+        title = one_line(re.sub(r"&#?\w+;", lambda found: html.unescape(found[0]), title))
+        if publisher := one_line(entry.get("source", {}).get("title", "")):
+            title = title.removesuffix(f" - {publisher}")
+        elif "//news.google.com/" in entry.get("link", ""):
+            title = title.rsplit(" - ", 1)[0]
+        # The user cannot mend another site's feed, so one bad item must not stop the rest.
+        if not title or len(title) > MAX_TOPIC or "\ufffd" in title:
+            notify(f"item {number} is skipped: its headline is missing, garbled or over {MAX_TOPIC} characters")
+        else:
+            yield Row(f"item {number}", {"topic": title})

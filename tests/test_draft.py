@@ -1,0 +1,104 @@
+import random
+
+import pytest
+from markdown_it import MarkdownIt
+
+from editor_agent.article import Sentence
+from editor_agent.draft import escape, parse_draft, parse_like, plain
+from editor_agent.language import in_script, length, split_sentences
+from editor_agent.render.markdown import render_units
+
+IDS = {"1": ["a"], "2": ["b"], "3": ["c"]}
+
+
+def cited(draft):
+    return [(unit.text, "".join(unit.cites)) for unit in parse_draft(draft, IDS)]
+
+
+def test_a_mark_belongs_to_the_sentence_before_it():
+    assert cited("Sales rose.[1] They fell [2, 3]. It ended. [^1] None [0][7]. All [1-3].") == [
+        ("Sales rose.", "a"), ("They fell.", "bc"), ("It ended.", "a"), ("None.", ""), ("All.", "abc"),
+    ]  # fmt: skip
+    assert cited("增长3.5倍。【1】随后回落[2]。") == [("增长3.5倍。", "a"), ("随后回落。", "b")]
+
+
+@pytest.mark.parametrize("word", ["blocking I/O", "vitamin D", "5 g", "an iPhone", "macOS", "the list", "Ann's"])
+def test_a_mark_after_a_letter_or_a_name_is_no_index(word):
+    assert cited(f"It is {word}[1][2].") == [(f"It is {word}.", "ab")]
+
+
+def test_code_passes_through_untouched():
+    draft = "Use `a[1]. B` here.[2]\n\n```py\nget('https://api.example/x')[1]\n```"
+    assert cited(draft) == [("Use `a[1]. B` here.", "b"), (draft.partition("\n\n")[2], "")]
+
+
+def test_lists_and_tables_keep_their_shape():
+    draft = "1. Open it. Then wait.\n   - gently\n2. Run:\n\n   ```sh\n   ls\n   ```\n\n"
+    draft += "| a | b |\n| --- | --- |\n| `x\\|y` | 2 |"
+    units = parse_draft(draft, IDS)
+    assert [unit.kind for unit in units] == ["step", "item", "step", "code", "header", "row"]
+    assert render_units(units) == draft
+
+
+@pytest.mark.parametrize(
+    "tail", ["## References\n\nLee (2020). Ships.", "**Sources:**\n\n- Ships", "[1] Lee, Ships", "参考资料：\n1. 船"]
+)
+def test_a_reference_list_is_dropped(tail):
+    assert cited(f"Sales rose.[1]\n\n{tail}") == [("Sales rose.", "a")]
+
+
+def test_text_goes_on_after_a_source_line():
+    assert cited("Source: Lee.\n\nSales rose.[1]") == [("Sales rose.", "a")]
+
+
+def test_a_repaired_row_must_keep_its_cells():
+    row = Sentence("a | b", "row", block=4)
+    assert parse_like("| x | y |[2]", row, IDS) == [Sentence("x | y", "row", 4, cites=["b"])]
+    assert parse_like("x alone", row, IDS) == []
+
+
+PARTS = ["word", "字", " ", " ", ". ", "。", "*", "**", "_", "`", "[", "]", "(", ")", "!", "<", ">", "&", "#", "\\",
+         "|", "1.", "-", "{{",
+         "&lt;", "[a](http://x.example)", "![a](b.png)", "<img src=x>", "<script>", "[1]", "~"]  # fmt: skip
+
+
+def test_no_draft_renders_a_link_an_image_or_html():
+    dice, markdown = random.Random(0), MarkdownIt("commonmark").enable("table")
+    for _ in range(1500):
+        draft = "".join(dice.choices([*PARTS, "\n", "\n\n"], k=12))
+        blocks = markdown.parse(render_units(parse_draft(draft, IDS)))
+        kinds = {token.type for block in blocks for token in [block, *(block.children or [])]}
+        assert not kinds & {"link_open", "image", "html_inline", "html_block"}, draft
+
+
+def test_escaped_text_reads_back_as_it_was_and_sentences_join_up_again():
+    dice = random.Random(0)
+    for _ in range(1500):
+        text = "".join(dice.choices(PARTS, k=8)).strip()
+        assert plain(escape(text)) == text
+        assert "".join(split_sentences(text)) == text
+
+
+def test_a_drift_into_the_other_script_is_mended_and_nothing_else():
+    assert in_script("台灣皇后走了三公里，联賽火爆", "zh-Hant") == "台灣皇后走了三公里，聯賽火爆"
+    assert in_script("后来这几个人并没有关系", "zh-Hant") == "後來這幾個人並沒有關係"
+    assert in_script("聯賽火爆", "zh") == "联赛火爆"
+
+
+def test_chinese_is_counted_in_characters():
+    assert length("增长3.5倍。GPT很快。") == 7
+
+
+@pytest.mark.parametrize(
+    ("draft", "texts"),
+    [
+        (
+            "ASP.NET ships at 7 p.m. Tuesday. **Cost.** It is free.",
+            ["ASP.NET ships at 7 p.m. Tuesday.", "**Cost**.", "It is free."],
+        ),
+        ("### Sources\n\nVitamin D comes from fish.[1]", ["Vitamin D comes from fish."]),
+        ("这是**“苏超”**的开始。增长**5%**以上。", ["这是“苏超”的开始。", "增长5%以上。"]),
+    ],
+)
+def test_good_text_is_neither_lost_nor_mangled(draft, texts):
+    assert [text for text, _ in cited(draft)] == texts
