@@ -12,7 +12,7 @@ from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import read_text
 from editor_agent.progress import Event, Watcher
 from editor_agent.runs.batch import Batch, edition_options, run_batch
-from editor_agent.runs.workspace import JOBS, Workspace
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.storage.shelf import Shelf
 from editor_agent.topics.lists import read_topics
@@ -59,7 +59,7 @@ def write_batch(
     watcher: Watcher | None = None,
 ) -> Batch:
     """Write a list of topics, or those of a file or feed. One article's failure is an outcome, not an exception."""
-    given = (agent.config or {})["configurable"][JOBS].settings if agent else None
+    given = _settings_of(agent) if agent else None
     if given and model:
         raise UsageError("this agent has settings of its own; choose the model there")
     settings = given or Settings.load(model=model)
@@ -74,6 +74,12 @@ def write_batch(
         assignments = [assign(topic, **options) for topic in topics]
     workspace = Workspace(settings, Shelf(Path(output), settings.database_url), watcher, agent)
     return run_batch(workspace, assignments, concurrency=concurrency, budget=budget, limit=limit, force=force)
+
+
+def _settings_of(agent: "Agent") -> Settings | None:
+    from editor_agent.runs.agent import jobs_of
+
+    return jobs_of(agent).settings
 
 
 def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings | None = None) -> Check:

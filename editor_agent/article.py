@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from editor_agent.addresses import publishable
 from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.errors import BadFile
+from editor_agent.holds import Hold, from_words
 from editor_agent.language import length
 
 FORMAT = 1
@@ -123,7 +124,7 @@ class Article:
     sections: list[Section]
     date: str  # ISO date and time, with its offset
     model: str
-    reasons: list[str] = field(default_factory=list)  # why it is held for review
+    holds: list[Hold] = field(default_factory=list)  # why it is held for review
     changes: list[Change] = field(default_factory=list)  # to the title, headings and lead, and sections left out
     calculations: dict[str, str] = field(default_factory=dict)  # expression: result
     notices: list[str] = field(default_factory=list)
@@ -150,7 +151,11 @@ class Article:
 
     @property
     def status(self) -> Status:
-        return "needs-review" if self.reasons else "ready"
+        return "needs-review" if self.holds else "ready"
+
+    @property
+    def reasons(self) -> list[str]:
+        return [hold.words for hold in self.holds]
 
     @property
     def body(self) -> list[Sentence]:
@@ -184,7 +189,8 @@ class Article:
         return sum(self.usage.values(), Usage()).cost
 
     def to_json(self) -> str:
-        head = {"format": FORMAT, "topic": self.topic, "slug": self.slug, "status": self.status}
+        head: dict[str, object] = {"format": FORMAT, "topic": self.topic, "slug": self.slug, "status": self.status}
+        head["reasons"] = self.reasons
         fields = head | vars(self) | {"sources": self.sources}
         del fields["folder"]
         places = [publishable(place) if is_url(place) else place for place in self.assignment.sources]
@@ -209,15 +215,20 @@ class Article:
             lead=[Sentence(**sentence) for sentence in stored["lead"]],
             sections=[_section(section) for section in stored["sections"]],
             changes=[Change(**change) for change in stored["changes"]],
+            holds=_holds(stored),
             dossier=[_passage(passage) for passage in stored.get("dossier", [])],
             example=stored.get("example", ""),
             close_to_sources=stored.get("close_to_sources", False),
             fingerprint=stored.get("fingerprint", ""),
             usage={stage: Usage(**usage) for stage, usage in stored["usage"].items()},
-            **{
-                key: stored[key] for key in ("tags", "date", "model", "reasons", "calculations", "notices", "text_hash")
-            },
+            **{key: stored[key] for key in ("tags", "date", "model", "calculations", "notices", "text_hash")},
         )
+
+
+def _holds(stored: dict[str, Any]) -> list[Hold]:
+    if "holds" in stored:
+        return [Hold(**hold) for hold in stored["holds"]]
+    return [from_words(reason) for reason in stored["reasons"]]
 
 
 def _section(stored: dict[str, Any]) -> Section:

@@ -115,7 +115,8 @@ def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sen
             [inline] = SyntaxTreeNode(_MARKDOWN.parseInline(_TAG.sub(" ", node.content))).children
             yield from _sentences(inline, reading)
         case "heading":
-            yield replace(_whole([node.children[0]], "heading", reading), prefix="#" * int(node.tag[1]) + " ", cites=[])
+            hashes = "#" * int(node.tag[1])
+            yield replace(_whole([node.children[0]], "heading", reading), prefix=f"{prefix}{hashes} ", cites=[])
         case "fence" | "code_block":
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", node.content))])
             name = re.match(r"[\w+#.-]*", node.info.strip())

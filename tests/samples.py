@@ -7,6 +7,7 @@ from PIL import Image
 from editor_agent.article import Article, Passage, Section, Sentence, Source
 from editor_agent.assignment import assign
 from editor_agent.draft import escape, parse_draft
+from editor_agent.holds import from_words
 from editor_agent.render.markdown import render_article
 from editor_agent.storage.shelf import pack
 
@@ -16,7 +17,9 @@ PASSAGE = Passage.of(
 )
 
 
-def make_article(topic="The harbour", body="The harbour handled 12,000 ships in 2025.[1]", *, title=None, **fields):
+def make_article(
+    topic="The harbour", body="The harbour handled 12,000 ships in 2025.[1]", *, title=None, reasons=(), **fields
+):
     section = Section(Sentence("Traffic", "heading"), parse_draft(body, {"1": [PASSAGE.id]}), [PASSAGE])
     defaults = {
         "assignment": assign(topic),
@@ -26,6 +29,7 @@ def make_article(topic="The harbour", body="The harbour handled 12,000 ships in 
         "sections": [section],
         "date": "2026-06-01T09:00:00+00:00",
         "model": "openai:test",
+        "holds": list(map(from_words, reasons)),
     }
     return Article(**defaults | fields)
 

@@ -17,6 +17,12 @@ def test_the_python_example_runs_and_its_tool_reaches_a_writer(sim, capsys):
     assert Path("graph.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_example_of_the_graph_on_its_own_runs(sim, capsys):
+    exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"))[1], {})
+    printed = capsys.readouterr().out
+    assert "[^1]: " in printed and "stage image" in printed
+
+
 def test_links_between_pages_lead_somewhere():
     links = [
         (page, link)

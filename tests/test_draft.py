@@ -1,6 +1,6 @@
-import random
-
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from editor_agent.article import Sentence
@@ -62,21 +62,43 @@ PARTS = ["word", "字", " ", " ", ". ", "。", "*", "**", "_", "`", "[", "]", "(
          "&lt;", "[a](http://x.example)", "![a](b.png)", "<img src=x>", "<script>", "[1]", "~"]  # fmt: skip
 
 
-def test_no_draft_renders_a_link_an_image_or_html():
-    dice, markdown = random.Random(0), MarkdownIt("commonmark").enable("table")
-    for _ in range(1500):
-        draft = "".join(dice.choices([*PARTS, "\n", "\n\n"], k=12))
-        blocks = markdown.parse(render_units(parse_draft(draft, IDS)))
-        kinds = {token.type for block in blocks for token in [block, *(block.children or [])]}
-        assert not kinds & {"link_open", "image", "html_inline", "html_block"}, draft
+SENTENCES = [
+    "Sales rose 3.5% in 2024.",
+    "Dr. Lee **left** the U.S. firm.",
+    "Was it `a.b` or not?",
+    "大桥正在重建。",
+    "2021年封闭。",
+]
+MARKS = [("[1]", "a"), ("[2][3]", "bc"), ("[1, 3]", "ac"), ("【2】", "b"), ("[^3]", "c")]
 
 
-def test_escaped_text_reads_back_as_it_was_and_sentences_join_up_again():
-    dice = random.Random(0)
-    for _ in range(1500):
-        text = "".join(dice.choices(PARTS, k=8)).strip()
-        assert plain(escape(text)) == text
-        assert "".join(split_sentences(text)) == text
+def texts_of(parts):
+    return st.lists(st.sampled_from(parts), max_size=14).map("".join)
+
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=800)
+
+
+@seeded
+@given(texts_of([*PARTS, "\n", "\n\n"]) | st.text(max_size=30))
+def test_no_draft_renders_a_link_an_image_or_html(draft):
+    blocks = MarkdownIt("commonmark").enable("table").parse(render_units(parse_draft(draft, IDS)))
+    kinds = {token.type for block in blocks for token in [block, *(block.children or [])]}
+    assert not kinds & {"link_open", "image", "html_inline", "html_block"}
+
+
+@seeded
+@given(texts_of(PARTS).map(str.strip))
+def test_escaped_text_reads_back_as_it_was_and_sentences_join_up_again(text):
+    assert plain(escape(text)) == text
+    assert "".join(split_sentences(text)) == text
+
+
+@settings(seeded, max_examples=200)
+@given(st.lists(st.tuples(st.sampled_from(SENTENCES), st.sampled_from(MARKS)), min_size=1, max_size=6))
+def test_each_sentence_keeps_its_words_and_its_own_marks(told):
+    draft = " ".join(sentence + mark for sentence, (mark, _) in told)
+    assert cited(draft) == [(sentence, cites) for sentence, (_, cites) in told]
 
 
 def test_a_drift_into_the_other_script_is_mended_and_nothing_else():

@@ -26,7 +26,9 @@ _STAGES = {
 
 
 def dollars(cost: float | None) -> str:
-    return "price unknown" if cost is None else f"${cost:.4f}" if cost < 1 else f"${cost:,.2f}"
+    if cost is None:
+        return "price unknown"
+    return f"${cost:.4f}" if cost < 1 else f"${cost:,.2f}"
 
 
 @contextmanager
@@ -64,8 +66,10 @@ def _line(event: Event, detailed: bool) -> str:
     match event.kind:
         case "notice":
             return one_line(event.text)
-        case "done" | "error" if not detailed:
-            return f"{event.slug}: {'failed: ' * (event.kind == 'error')}{event.text}"
+        case "done" if not detailed:
+            return f"{event.slug}: {event.text}"
+        case "error" if not detailed:
+            return f"{event.slug}: failed: {event.text}"
         case "stage" if detailed:
             return _STAGES.get(event.text, "")
         case "tool_call" if detailed:

@@ -35,12 +35,14 @@ def show(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
     if args.json:
         print(article.to_json())
         return 0
-    if edited := [EDITED] * (text_hash(shelf.text(slug)) != article.text_hash):
+    status, reasons = article.status, article.reasons
+    if text_hash(shelf.text(slug)) != article.text_hash:
         from editor_agent.editing.reading_back import read_back
 
         article = read_back(article, shelf.text(slug), lambda _: [])
-    print(f"{slug}: {'needs-review' if edited else article.status}, written by {article.model}")
-    for remark in article.reasons + edited + article.notices:
+        status, reasons = "needs-review", [*reasons, EDITED]
+    print(f"{slug}: {status}, written by {article.model}")
+    for remark in reasons + article.notices:
         print(f"  {remark}")
     _print_part(article, "# ", [article.title, *article.lead], article.changes)
     for section in article.sections:
@@ -98,7 +100,8 @@ def _print_part(article: Article, mark: str, units: list[Sentence], changes: lis
 
 def _print_unit(article: Article, unit: Sentence, mark: str = "") -> None:
     verdict = VERDICTS[unit.verdict].replace("its source", "its source" if unit.cites else "the body")
-    print(f"{mark}{unit.text}\n    {verdict}{': ' * bool(unit.reason)}{unit.reason}")
+    print(f"{mark}{unit.text}")
+    print(f"    {verdict}: {unit.reason}" if unit.reason else f"    {verdict}")
     passages = article.passages
     for cite, quoted in zip(unit.cites, unit.evidence, strict=False):
         print(f"    “{one_line(quoted)}” ({passages[cite].source.place})")

@@ -103,13 +103,16 @@ def _options(args: Namespace) -> dict[str, Any]:
 
 def _remark(outcome: Outcome) -> str:
     reasons = "; ".join(outcome.reasons)
-    remarks = {
-        f"failed: {reasons}": outcome.result == "failed",
-        f"parked after three failures, until --force: {reasons}": outcome.result == "parked",
-        f"held for review: {reasons}": outcome.status == "needs-review",
-        "its options changed after it was written; --force writes it again": outcome.changed,
-    }
-    return "; ".join(remark for remark, holds in remarks.items() if holds)
+    remarks = []
+    if outcome.result == "failed":
+        remarks.append(f"failed: {reasons}")
+    if outcome.result == "parked":
+        remarks.append(f"parked after three failures, until --force: {reasons}")
+    if outcome.status == "needs-review":
+        remarks.append(f"held for review: {reasons}")
+    if outcome.changed:
+        remarks.append("its options changed after it was written; --force writes it again")
+    return "; ".join(remarks)
 
 
 def _print_table(done: Batch, quiet: bool) -> None:

@@ -47,7 +47,7 @@ _TEMPLATES.tests["url"] = is_url
 @cache
 def _labels(language: str) -> dict[str, str]:
     both = yaml.safe_load((_FOLDER / "labels.yaml").read_text("utf-8"))
-    return {name: words[language == "zh"] for name, words in both.items()}
+    return {name: chinese if language == "zh" else english for name, (english, chinese) in both.items()}
 
 
 def page(request: Request, name: str, status: int = 200, **variables: Any) -> HTMLResponse:

@@ -12,7 +12,7 @@ from editor_agent.calls.limits import Limits
 from editor_agent.calls.threads import all_at_once
 from editor_agent.checks.claims import Check
 from editor_agent.checks.sentences import Evidence
-from editor_agent.checks.status import NO_JUDGE, standing_reasons
+from editor_agent.checks.status import faults
 from editor_agent.draft import escape
 from editor_agent.editing.reading_back import read_back
 from editor_agent.errors import EditedMeanwhile
@@ -20,6 +20,7 @@ from editor_agent.graph.frame import evidence_for_frame, frame_of, frame_units, 
 from editor_agent.graph.judge import judge
 from editor_agent.graph.settling import check
 from editor_agent.graph.state import Job
+from editor_agent.holds import SET_ASIDE, UNSUPPORTED, WITHOUT_A_JUDGE, Hold
 from editor_agent.language import printable
 from editor_agent.models.chat import Model
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
@@ -30,8 +31,6 @@ from editor_agent.sources.passages import Ranking
 from editor_agent.sources.readers import Unreadable
 from editor_agent.storage.shelf import Shelf, text_hash
 
-UNSUPPORTED = "some sentences are not supported by their sources"
-SET_ASIDE = "its front matter was changed to draft: true"
 CLAIM_EVIDENCE_BYTES = 5_000
 SAVES_FOLLOWED = 3
 
@@ -50,24 +49,31 @@ def _check_once(workspace: Workspace, slug: str) -> Article:
         stored, text = shelf.load(slug), shelf.text(slug)
         ledger = workspace.ledger(stored.assignment, Limits(shelf.database), slug, account=" check")
         job = workspace.job(workspace.library(stored.assignment, ledger), ledger)
-        unjudged = [reason for reason in stored.reasons if reason.startswith(NO_JUDGE)]
-        afresh = bool(unjudged) and not job.small
+        afresh = not job.small and any(hold.code in WITHOUT_A_JUDGE for hold in stored.holds)
         unchecked = any(unit.verdict == "unchecked" and unit.kind != "code" for unit in stored.sentences)
-        if text_hash(text) == stored.text_hash and not afresh and not unchecked and UNSUPPORTED not in stored.reasons:
+        if text_hash(text) == stored.text_hash and not afresh and not unchecked and UNSUPPORTED not in stored.holds:
             return stored
         article = _checked(job, read_back(stored, text, lambda source: _read(job, source)), afresh)
-        # A person has seen the old reasons, and may have approved the article in spite of them.
-        seen = standing_reasons(stored, judged=True)
-        kept = [r for r in stored.reasons if r not in (*seen, *unjudged, UNSUPPORTED, SET_ASIDE)]
-        now = [r for r in standing_reasons(article, not job.small) if r in stored.reasons or r not in seen]
-        failed = [UNSUPPORTED] * any(unit.verdict == "unsupported" for unit in article.sentences)
-        if split_front_matter(text)[0].get("draft") and (not stored.reasons or SET_ASIDE in stored.reasons):
-            kept.append(SET_ASIDE)
-        article = replace(article, reasons=kept + now + failed).with_usage(ledger.usage())
-        flagged = text if article.status == stored.status else with_draft_flag(text, bool(article.reasons))
+        holds = _holds_after(stored, article, text, judged=not job.small)
+        article = replace(article, holds=holds).with_usage(ledger.usage())
+        flagged = text if article.status == stored.status else with_draft_flag(text, bool(holds))
         shelf.update(article, flagged, was=text)
         ledger.close()
     return article
+
+
+def _holds_after(stored: Article, checked: Article, text: str, judged: bool) -> list[Hold]:
+    """A person has seen the old faults, and may have approved the article in spite of them."""
+    seen = list(faults(stored, judged=True))
+    decided_anew = {*WITHOUT_A_JUDGE, UNSUPPORTED.code, SET_ASIDE.code, *(hold.code for hold in seen)}
+    holds = [hold for hold in stored.holds if hold.code not in decided_anew]
+    was_ready = not stored.holds
+    if split_front_matter(text)[0].get("draft") and (was_ready or SET_ASIDE in stored.holds):
+        holds.append(SET_ASIDE)
+    holds += [hold for hold in faults(checked, judged) if hold in stored.holds or hold not in seen]
+    if any(unit.verdict == "unsupported" for unit in checked.sentences):
+        holds.append(UNSUPPORTED)
+    return holds
 
 
 def _read(job: Job, source: Source) -> list[Passage]:

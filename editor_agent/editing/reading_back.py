@@ -21,7 +21,7 @@ def approve(shelf: Shelf, slug: str) -> Article:
     """A person vouches for the text as it stands."""
     with shelf.lock(slug):
         text = shelf.text(slug)
-        article = replace(read_back(shelf.load(slug), text, lambda _: []), reasons=[])
+        article = replace(read_back(shelf.load(slug), text, lambda _: []), holds=[])
         shelf.update(article, with_draft_flag(text, False), was=text)
     return article
 

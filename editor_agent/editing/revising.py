@@ -7,15 +7,16 @@ from typing import Any
 
 from editor_agent.article import Article, Change, Sentence
 from editor_agent.assignment import digest
-from editor_agent.checks.status import reasons_for_review
+from editor_agent.checks.status import faults, removals
 from editor_agent.draft import plain
-from editor_agent.editing.checking import UNSUPPORTED, check_article
+from editor_agent.editing.checking import check_article
 from editor_agent.editing.reading_back import read_back
 from editor_agent.editing.splicing import with_mended, with_section, with_title
 from editor_agent.errors import ArticleError, EditedMeanwhile
 from editor_agent.graph.frame import checked_frame, evidence_for_frame, frame_of, with_frame
 from editor_agent.graph.revision import Request, revised
 from editor_agent.graph.state import Job
+from editor_agent.holds import UNSUPPORTED, Hold
 from editor_agent.render.markdown import with_draft_flag
 from editor_agent.runs.workspace import Workspace
 from editor_agent.storage.shelf import Shelf, text_hash
@@ -68,9 +69,11 @@ def _revised(job: Job, old: Article, text: str, request: Request) -> tuple[Artic
     new, text, mended = _reframed(job, old, new, text)
     changes = section.changes + mended
     # A person has seen the earlier reasons, and may have approved the article in spite of them.
-    reasons = [reason for reason in _reasons(new, changes) if reason not in _reasons(old, [])]
-    reasons += [UNSUPPORTED] * bool(_unvouched(new.sentences) - _unvouched(old.sentences))
-    return replace(new, reasons=list(dict.fromkeys(old.reasons + reasons))), text, changes
+    seen = [*old.holds, *_holds(old, [])]
+    holds = old.holds + [hold for hold in _holds(new, changes) if hold not in seen]
+    if _unvouched(new.sentences) - _unvouched(old.sentences) and UNSUPPORTED not in holds:
+        holds.append(UNSUPPORTED)
+    return replace(new, holds=holds), text, changes
 
 
 def _reframed(job: Job, old: Article, new: Article, text: str) -> tuple[Article, str, list[Change]]:
@@ -93,9 +96,9 @@ def _unvouched(units: list[Sentence]) -> set[str]:
     return {unit.text for unit in units if unit.verdict in ("unchecked", "unsupported") and unit.kind != "code"}
 
 
-def _reasons(article: Article, changes: list[Change]) -> list[str]:
+def _holds(article: Article, changes: list[Change]) -> list[Hold]:
     sections = [replace(section, changes=[]) for section in article.sections]
-    return reasons_for_review(replace(article, sections=sections, changes=changes), judged=True)
+    return [*removals(replace(article, sections=sections, changes=changes)), *faults(article, judged=True)]
 
 
 def diff(old: Article, new: Article) -> list[list[str]]:

@@ -39,7 +39,9 @@ def with_section(text: str, article: Article, place: int, section: Section) -> s
     notes = "".join(note[0] for note in _NOTE.finditer(old))
     note = close_to_sources_note(article.assignment.language)
     blocks = [body, *_PICTURE.findall(old), note if note in old else "", notes.strip()]
-    parts[place] = "\n\n" * (not place) + "\n\n".join(filter(None, blocks)) + "\n\n"
+    parts[place] = "\n\n".join(filter(None, blocks)) + "\n\n"
+    if place == 0:  # it follows the cover, with no heading
+        parts[0] = "\n\n" + parts[0]
     text = front + top + "".join(parts)
     unused = set(_MARK.findall(old)) - set(_MARK.findall(text))
     text = _NOTE.sub(lambda note: "" if note[1] in unused else note[0], text).rstrip() + "\n"

@@ -11,6 +11,7 @@ from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's ow
 
 from editor_agent.article import Article, Change, Passage, Section, Sentence, Source, Usage
 from editor_agent.assignment import Assignment
+from editor_agent.holds import Hold
 from editor_agent.language import Profile, profile
 from editor_agent.models.chat import Model
 from editor_agent.progress import Reporter
@@ -212,6 +213,7 @@ STORED_TYPES = [
     Checked,
     Frame,
     Hit,
+    Hold,
     Lookup,
     Part,
     Passage,

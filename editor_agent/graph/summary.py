@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from editor_agent.article import Article, Change, Section
-from editor_agent.checks.status import reasons_for_review, shortfalls
+from editor_agent.checks.status import faults, removals, shortfalls
 from editor_agent.checks.tidying import without_repeats
 from editor_agent.errors import DeadEnd, Refused
 from editor_agent.graph.embedded import frame_from_sources
@@ -49,12 +49,12 @@ def summary(state: State, job: Job) -> dict[str, Article]:
         close_to_sources=job.small,
     )
     article = with_frame(article, frame)
-    reasons = reasons_for_review(article, judged=not job.small) + shortfalls(article, job.words, plan.form)
+    holds = [*removals(article), *faults(article, judged=not job.small), *shortfalls(article, job.words, plan.form)]
     notices = job.library.left_out()
     if job.words / 2 <= article.length < NOTICEABLY_SHORT * job.words:
         notices.append(f"its sources gave {article.length:,} of the {job.words:,} asked for in length")
         job.report("notice", notices[-1])
-    return {"article": replace(article, reasons=reasons, notices=notices)}
+    return {"article": replace(article, holds=holds, notices=notices)}
 
 
 def _lost_sections(state: State, drafted: dict[int, Section], kept: dict[int, Section]) -> list[Change]:

@@ -131,8 +131,12 @@ BUILT_IN = [search, read_page, search_sources, calculate, current_time]
 
 def offered(job: Job) -> list[BaseTool]:
     """A model that can write a web query never sees the user's documents."""
-    has_pages = any(map(is_url, job.assignment.sources))
-    finding = [search, read_page] if job.assignment.web else [search_sources, *[read_page] * has_pages]
+    if job.assignment.web:
+        finding = [search, read_page]
+    elif any(map(is_url, job.assignment.sources)):
+        finding = [search_sources, read_page]
+    else:
+        finding = [search_sources]
     return [*finding, calculate, current_time, *job.tools]
 
 

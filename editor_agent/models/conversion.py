@@ -31,7 +31,8 @@ def convert_smollm2(folder: Path, target: Path) -> None:
             tensor = weights.get_tensor(name).astype(np.float32)
             if count := heads.get(name.split(".")[-2]):  # llama.cpp pairs a head's rows differently for rotation
                 tensor = tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
-            kind = gguf.GGMLQuantizationType["F32" if tensor.ndim == 1 else "Q8_0" if "embed" in name else "Q4_0"]
+            precision = "Q8_0" if "embed" in name else "Q4_0"
+            kind = gguf.GGMLQuantizationType["F32" if tensor.ndim == 1 else precision]
             writer.add_tensor(names.get_name(name, [".weight"]) or name, gguf.quantize(tensor, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool, tool
@@ -13,10 +14,12 @@ from editor_agent.graph.build import Agent, build_graph
 from editor_agent.graph.state import STORED_TYPES
 from editor_agent.graph.tools import BUILT_IN
 from editor_agent.runs.jobs import AgentJobs
-from editor_agent.runs.workspace import JOBS
 from editor_agent.settings import Settings
 
 BRANCHES_AT_ONCE = 64  # LangGraph's default is six on two cores, and a long article has more sections
+
+# Not in an agent's configuration, which servers copy and store. Every copy of an agent has the same builder.
+_jobs_by_builder: WeakKeyDictionary[object, AgentJobs] = WeakKeyDictionary()
 
 
 def build_agent(
@@ -38,7 +41,13 @@ def build_agent(
         checkpointer = checkpointer.with_allowlist([(each.__module__, each.__name__) for each in STORED_TYPES])
     jobs = AgentJobs(own, Settings.load(model=model) if model else settings)
     graph = build_graph(jobs, own, checkpointer, store)
-    return graph.with_config(max_concurrency=BRANCHES_AT_ONCE, configurable={JOBS: jobs})
+    _jobs_by_builder[graph.builder] = jobs
+    return graph.with_config(max_concurrency=BRANCHES_AT_ONCE)
+
+
+def jobs_of(agent: Agent) -> AgentJobs:
+    """The tools and settings that it was built with."""
+    return _jobs_by_builder[agent.builder]
 
 
 def for_the_server() -> Agent:

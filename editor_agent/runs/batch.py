@@ -22,6 +22,7 @@ from editor_agent.sources.dossier import dossier_bytes
 from editor_agent.storage import unfinished
 
 OUTAGES_TO_STOP = 8  # articles in a row
+_EDITION_FORMS = {"day": "%Y-%m-%d", "week": "%G-W%V"}
 
 Attempt = Callable[[Workspace, Assignment, Limits, bool], Outcome]
 Quote = Callable[[Assignment], float]
@@ -41,7 +42,7 @@ def edition_options(every: str | None, recent: str | None) -> dict[str, str | No
     """The keywords of `assign` that make today's edition of a standing topic."""
     if every not in (None, "day", "week"):
         raise UsageError(f"every must be day or week, not {every!r}")
-    edition = date.today().strftime("%Y-%m-%d" if every == "day" else "%G-W%V") if every else ""
+    edition = date.today().strftime(_EDITION_FORMS[every]) if every else ""
     return {"edition": edition, "recent": recent or every}
 
 

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 HOUSE_STYLE = ("house-style",)  # the store's namespace; each item is {"rule": text}
 BROUGHT_JOB = "editor_job"  # in a run's configuration
-JOBS = "editor_jobs"  # in an agent's own
 
 
 def house_rules(store: "BaseStore | None") -> list[str]:
@@ -93,12 +92,12 @@ class Workspace:
         return Library(assignment, search, self.shelf.output, passed_over, exclude)
 
     def job(self, library: "Library", ledger: Ledger) -> "Job":
-        config = self.graph().config or {}
         from editor_agent.graph.state import Job
         from editor_agent.models.chat import Model
+        from editor_agent.runs.agent import jobs_of
 
         model = Model(self.settings, library.assignment.language, ledger, ledger.report)
-        tools = config["configurable"][JOBS].tools
+        tools = jobs_of(self.graph()).tools
         return Job(library.assignment, model, library, ledger.report, tools, house_rules(self.store))
 
     def drop_checkpoints(self, slug: str) -> None:

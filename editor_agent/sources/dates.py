@@ -36,7 +36,9 @@ def iso_date(shown: str) -> str:
 
         if moment := dateparser.parse(shown, languages=list(LANGUAGES)):
             days = (date.today() - moment.date()).days
-            return str(moment.date())[: 4 if days >= 365 else 7 if days >= 28 else 10]
+            if days >= 365:
+                return f"{moment:%Y}"
+            return f"{moment:%Y-%m}" if days >= 28 else f"{moment:%Y-%m-%d}"
     year = re.search(r"\b(?:19|20)\d\d\b", shown)
     return written_date(shown) or (year[0] if year else "")
 
@@ -50,7 +52,8 @@ def written_date(text: str) -> str:
         for found in filter(None, (form.search(marked) for form in _FORMS)):
             day = found.groupdict().get("day")
             with suppress(ValueError):
-                return str(date(int(found["year"]), int(found["month"]), int(day or 1)))[: 10 if day else 7]
+                whole = date(int(found["year"]), int(found["month"]), int(day or 1))
+                return str(whole) if day else f"{whole:%Y-%m}"
     return ""
 
 

@@ -102,8 +102,9 @@ class Library:
         if is_given:
             self._gaps[source.url] = page.gaps
         # Search engines shorten long titles, and may give the date on which they last saw a page.
-        is_titled = source.title and not source.title.endswith(("...", "…")) and suffix == ".html"
-        title = source.title if is_titled else page.title or (source.title if suffix == ".html" else "")
+        searched_title = source.title if suffix == ".html" else ""  # a file's may be its hidden one
+        is_whole = searched_title and not searched_title.endswith(("...", "…"))
+        title = searched_title if is_whole else page.title or searched_title
         text = page.text if is_given else page.text[:MAX_PAGE_CHARACTERS]
         return cut(Source(title or source.site, source.url, page.date or source.date), text, page.paged)
 

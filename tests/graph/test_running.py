@@ -57,6 +57,7 @@ def test_it_has_schemas_and_needs_no_settings_for_them(monkeypatch):
     assert agent.get_input_jsonschema()["required"] == ["topic"]
     assert set(agent.get_output_jsonschema()["properties"]) == {"markdown", "article", "cover"}
     assert agent.get_context_jsonschema() is None
+    assert json.dumps(agent.config)  # a server stores it
 
 
 def test_progress_and_tokens_are_streamed(sim):

@@ -103,6 +103,11 @@ def test_a_chinese_title_breaks_beside_a_function_word_rather_than_inside_a_word
     assert lines("台積電的先進封裝為什麼供不應求？", "zh-Hant") == ["台積電的先進封裝", "為什麼供不應求？"]
 
 
+def test_a_japanese_line_begins_neither_with_a_particle_nor_inside_a_word(lines):
+    drawn = lines("ボイジャーはどこまで行ったのか 惑星の先の星間空間へ", "ja")
+    assert len(drawn) > 1 and all(line[0] in "ボ行惑先星" for line in drawn)
+
+
 def test_each_chinese_script_gets_its_own_letterforms():
     assert cover("骨，直", "zh") != cover("骨，直", "zh-Hant")
 

@@ -10,6 +10,7 @@ from editor_agent.language import Language
 from editor_agent.render.cover.font import FACES, MOST_CHARACTERS, NOT_HAN, face_for, load_font, width_in_ems
 
 _MOST_LINES = 6
+_HIRAGANA, _KATAKANA = re.compile("[ぁ-ゖ]"), re.compile("[ァ-ヺー]")
 # Without a dictionary, the common function words are the best sign of where a Chinese word ends.
 _CHINESE_JOINT = re.compile(
     "[为為]什[么麼]|什[么麼]|怎[么麼样樣]|如何|是否|能否|哪些|[为為]何|正在|已[经經]|可以|以及|[还還]是|"
@@ -75,15 +76,23 @@ def _penalty(before: str, after: str) -> float:
         return 0
     if before.rstrip()[-1:] in ",;，；、》」』”）" or after[0] in "《「『“（(":
         return 0.3
-    quoted = any(before.rfind(opening) > before.rfind(closing) for opening, closing in ("《》", "「」", "“”"))
+    is_quoted = any(before.rfind(opening) > before.rfind(closing) for opening, closing in ("《》", "「」", "“”"))
+    return _penalty_in_a_phrase(before, after) + (1 if is_quoted else 0)
+
+
+def _penalty_in_a_phrase(before: str, after: str) -> float:
+    if _HIRAGANA.match(after) and not before.endswith(" "):  # a word's ending, or its particle
+        return 7
+    if _KATAKANA.match(after) and _KATAKANA.match(before[-1]):
+        return 7
     left, right = NOT_HAN.split(before[-12:])[-1], NOT_HAN.split(after[:12])[0]
     if left and right:
-        return _chinese_penalty(left, right) + quoted
+        return _chinese_penalty(left, right)
     if (after[0].isdigit() and not left) or (right and before.rstrip()[-1:].isdigit()):
-        return 1.6 + quoted  # Voyager 1, 2025 年
+        return 1.6  # Voyager 1, 2025 年
     if before[-1] in "-/" or re.search(r"(\b(a|an|the)|\d) $", before[-5:], re.IGNORECASE):
-        return 1.1 + quoted
-    return 0.6 + quoted
+        return 1.1
+    return 0.6
 
 
 def _chinese_penalty(left: str, right: str) -> float:
@@ -96,7 +105,8 @@ def _chinese_penalty(left: str, right: str) -> float:
             return 0.7
     # Most words have two characters, so an odd number on either side suggests half a word.
     head, tail = _CHINESE_JOINT.split(left)[-1], _CHINESE_JOINT.split(right)[0]
-    return 3.2 + 0.5 * (len(head) % 2) + 0.7 * (len(tail) % 2) + (1 in (len(head), len(tail)))
+    lone_character = 1 if 1 in (len(head), len(tail)) else 0
+    return 3.2 + 0.5 * (len(head) % 2) + 0.7 * (len(tail) % 2) + lone_character
 
 
 def _balance(pieces: list[_Piece], measure: float, room: int) -> tuple[float, list[str]] | None:

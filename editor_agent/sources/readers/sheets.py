@@ -91,7 +91,9 @@ def _shown(cell: Any) -> str:
 def displayed(value: float, code: str) -> str:
     """A number in one of Excel's formats: its rounding, its percent sign, its currency, its thousands left off."""
     sections = code.split(";")
-    place = 1 if value < 0 else 2 if value == 0 else 0
+    place = 1 if value < 0 else 0  # the sections are for a positive number, a negative one, and zero
+    if value == 0:
+        place = 2
     has_own_section = place < len(sections)
     literals: list[str] = []
 

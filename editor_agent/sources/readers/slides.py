@@ -55,7 +55,9 @@ def _text(frame: Any) -> str:
             baseline = int(look[0].get("baseline", "0").rstrip("%").partition(".")[0]) if look else 0
             if not look or look[0].get("strike", "noStrike") == "noStrike":
                 text = run.text.replace("\v", " ")
-                pieces.append(raised(text) if baseline > 0 else lowered(text) if baseline < 0 else text)
+                if baseline:
+                    text = raised(text) if baseline > 0 else lowered(text)
+                pieces.append(text)
         paragraphs.append("".join(pieces))
     return "\n".join(filter(None, paragraphs))
 
