@@ -1,6 +1,6 @@
 """The Python interface. Keywords are the command line's options."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,31 +12,15 @@ from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import read_text
 from editor_agent.progress import Event, Watcher
 from editor_agent.runs.batch import Batch, edition_options, run_batch
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.topics import read_topics
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
+from editor_agent.topics.lists import read_topics
 
 if TYPE_CHECKING:
-    from langchain_core.tools import BaseTool
-
     from editor_agent.graph.build import Agent
 
 Place = str | PathLike[str]
-
-
-def build_agent(tools: "Sequence[BaseTool | Callable[..., Any]]" = (), settings: Settings | None = None) -> "Agent":
-    """The compiled graph, with your own tools offered to its researcher. Run it through `write_article`."""
-    from langchain_core.tools import BaseTool, tool
-
-    from editor_agent.graph.build import build_graph
-    from editor_agent.graph.tools import BUILT_IN
-
-    own = [each if isinstance(each, BaseTool) else tool(each) for each in tools]
-    names = [each.name for each in [*BUILT_IN, *own]]
-    if taken := {name for name in names if names.count(name) > 1}:
-        raise UsageError(f"two tools are named {min(taken)}")
-    return build_graph(own).with_config(configurable={"editor_tools": own, "editor_settings": settings})
 
 
 def write_article(topic: str, *, output: Place = "output", **options: Any) -> Article:
@@ -75,7 +59,7 @@ def write_batch(
     watcher: Watcher | None = None,
 ) -> Batch:
     """Write a list of topics, or those of a file or feed. One article's failure is an outcome, not an exception."""
-    given = (agent.config or {}).get("configurable", {}).get("editor_settings") if agent else None
+    given = _settings_of(agent) if agent else None
     if given and model:
         raise UsageError("this agent has settings of its own; choose the model there")
     settings = given or Settings.load(model=model)
@@ -88,8 +72,14 @@ def write_batch(
         )
     else:
         assignments = [assign(topic, **options) for topic in topics]
-    writer = Writer(settings, Shelf(Path(output), settings.database_url), watcher, agent)
-    return run_batch(writer, assignments, concurrency=concurrency, budget=budget, limit=limit, force=force)
+    workspace = Workspace(settings, Shelf(Path(output), settings.database_url), watcher, agent)
+    return run_batch(workspace, assignments, concurrency=concurrency, budget=budget, limit=limit, force=force)
+
+
+def _settings_of(agent: "Agent") -> Settings | None:
+    from editor_agent.runs.agent import jobs_of
+
+    return jobs_of(agent).settings
 
 
 def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings | None = None) -> Check:
@@ -98,6 +88,6 @@ def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings
     settings = Settings.load(model=model) if isinstance(model, str) else model
     if settings is None or settings.embedded:
         return check_without_model(claim, texts)
-    from editor_agent.runs.checking import judge_claims
+    from editor_agent.editing.checking import judge_claims
 
     return judge_claims(settings, [(claim, texts)])[0]

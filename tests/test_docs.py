@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 from editor_agent.article import Article
-from editor_agent.runs.shelf import Shelf, text_hash
+from editor_agent.storage.shelf import Shelf, text_hash
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
@@ -15,6 +15,12 @@ def test_the_python_example_runs_and_its_tool_reaches_a_writer(sim, capsys):
     assert len(Shelf(Path("output")).slugs()) == 3
     assert "False its source does not give 21,000" in capsys.readouterr().out
     assert Path("graph.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_example_of_the_graph_on_its_own_runs(sim, capsys):
+    exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"))[1], {})
+    printed = capsys.readouterr().out
+    assert "[^1]: " in printed and "stage image" in printed
 
 
 def test_links_between_pages_lead_somewhere():

@@ -8,8 +8,8 @@ from editor_agent.article import Article, Change, Sentence, Usage
 from editor_agent.cli.display import VERDICTS, dollars, watching
 from editor_agent.errors import UsageError
 from editor_agent.language import one_line
-from editor_agent.runs.shelf import EDITED, Shelf, text_hash
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import EDITED, Shelf, text_hash
 
 
 def status(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
@@ -35,12 +35,14 @@ def show(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
     if args.json:
         print(article.to_json())
         return 0
-    if edited := [EDITED] * (text_hash(shelf.text(slug)) != article.text_hash):
-        from editor_agent.runs.editing import read_back
+    status, reasons = article.status, article.reasons
+    if text_hash(shelf.text(slug)) != article.text_hash:
+        from editor_agent.editing.reading_back import read_back
 
         article = read_back(article, shelf.text(slug), lambda _: [])
-    print(f"{slug}: {'needs-review' if edited else article.status}, written by {article.model}")
-    for remark in article.reasons + edited + article.notices:
+        status, reasons = "needs-review", [*reasons, EDITED]
+    print(f"{slug}: {status}, written by {article.model}")
+    for remark in reasons + article.notices:
         print(f"  {remark}")
     _print_part(article, "# ", [article.title, *article.lead], article.changes)
     for section in article.sections:
@@ -56,11 +58,11 @@ def check(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     slug = shelf.find(args.slug)
     if args.sources or args.web:
         raise UsageError("an article is checked against its own sources; --sources and --web are for a draft")
-    from editor_agent.runs.checking import check_article
-    from editor_agent.runs.writer import Writer
+    from editor_agent.editing.checking import check_article
+    from editor_agent.runs.workspace import Workspace
 
     with watching(quiet=False, detailed=True) as watcher:
-        article = check_article(Writer(settings, shelf, watcher), slug)
+        article = check_article(Workspace(settings, shelf, watcher), slug)
     doubted = [unit for unit in article.sentences if unit.verdict in ("unsupported", "flagged")]
     if not args.json:
         for unit in doubted:
@@ -70,7 +72,7 @@ def check(args: Namespace, settings: Settings, shelf: Shelf) -> int:
 
 
 def approve(args: Namespace, _settings: Settings, shelf: Shelf) -> int:
-    from editor_agent.runs import editing
+    from editor_agent.editing import reading_back as editing
 
     _print_status(editing.approve(shelf, shelf.find(args.slug)), args.json, [])
     return 0
@@ -98,7 +100,8 @@ def _print_part(article: Article, mark: str, units: list[Sentence], changes: lis
 
 def _print_unit(article: Article, unit: Sentence, mark: str = "") -> None:
     verdict = VERDICTS[unit.verdict].replace("its source", "its source" if unit.cites else "the body")
-    print(f"{mark}{unit.text}\n    {verdict}{': ' * bool(unit.reason)}{unit.reason}")
+    print(f"{mark}{unit.text}")
+    print(f"    {verdict}: {unit.reason}" if unit.reason else f"    {verdict}")
     passages = article.passages
     for cite, quoted in zip(unit.cites, unit.evidence, strict=False):
         print(f"    “{one_line(quoted)}” ({passages[cite].source.place})")

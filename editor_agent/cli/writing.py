@@ -18,10 +18,10 @@ from editor_agent.files import read_text
 from editor_agent.progress import Reporter, summed_up
 from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.batch import Batch, edition_options, run_batch
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.topics import read_topics
-from editor_agent.runs.writer import Writer
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
+from editor_agent.storage.shelf import Shelf
+from editor_agent.topics.lists import read_topics
 
 _TERMS = ("concurrency", "budget", "limit", "force")
 
@@ -36,7 +36,7 @@ def write(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     assignment = assign(args.topic, **_options(args))
     with watching(args.quiet, detailed=True) as watcher:
         how = partial(attempt, in_a_list=False)
-        done = run_batch(Writer(settings, shelf, watcher), [assignment], force=args.force, how=how)
+        done = run_batch(Workspace(settings, shelf, watcher), [assignment], force=args.force, how=how)
     [outcome] = done.outcomes
     if args.json:
         _print_json(done, shelf)
@@ -64,14 +64,14 @@ def batch(args: Namespace, settings: Settings, shelf: Shelf) -> int:
     with watching(args.quiet, detailed=False) as watcher:
         options = _options(args) | edition_options(args.every, args.recent)
         assignments = read_topics(args.topics, options, lambda notice: Reporter("", watcher)("notice", notice))
-        writer = Writer(settings, shelf, watcher)
+        workspace = Workspace(settings, shelf, watcher)
         terms = {name: value for name in _TERMS if (value := getattr(args, name)) is not None}
         if args.queue:
             from editor_agent.runs.cluster.orders import run_queued
 
-            done = run_queued(writer, assignments, **terms)
+            done = run_queued(workspace, assignments, **terms)
         else:
-            done = run_batch(writer, assignments, **terms)
+            done = run_batch(workspace, assignments, **terms)
     if args.json:
         _print_json(done, shelf)
     else:
@@ -86,10 +86,10 @@ def batch(args: Namespace, settings: Settings, shelf: Shelf) -> int:
 
 
 def graph(args: Namespace) -> int:
-    from editor_agent.graph.build import build_graph
     from editor_agent.render.diagram import draw_graph
+    from editor_agent.runs.agent import build_agent
 
-    picture = draw_graph(build_graph(), args.out)
+    picture = draw_graph(build_agent(), args.out)
     print(picture.with_suffix(".png"), picture.with_suffix(".mmd"), sep="\n")
     return 0
 
@@ -103,13 +103,16 @@ def _options(args: Namespace) -> dict[str, Any]:
 
 def _remark(outcome: Outcome) -> str:
     reasons = "; ".join(outcome.reasons)
-    remarks = {
-        f"failed: {reasons}": outcome.result == "failed",
-        f"parked after three failures, until --force: {reasons}": outcome.result == "parked",
-        f"held for review: {reasons}": outcome.status == "needs-review",
-        "its options changed after it was written; --force writes it again": outcome.changed,
-    }
-    return "; ".join(remark for remark, holds in remarks.items() if holds)
+    remarks = []
+    if outcome.result == "failed":
+        remarks.append(f"failed: {reasons}")
+    if outcome.result == "parked":
+        remarks.append(f"parked after three failures, until --force: {reasons}")
+    if outcome.status == "needs-review":
+        remarks.append(f"held for review: {reasons}")
+    if outcome.changed:
+        remarks.append("its options changed after it was written; --force writes it again")
+    return "; ".join(remarks)
 
 
 def _print_table(done: Batch, quiet: bool) -> None:

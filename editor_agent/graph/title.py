@@ -1,17 +1,17 @@
 """Look the topic up, open the dossier with the first pages, and ask the researcher what they lack."""
 
 import math
+from typing import Any
 
 from langchain_core.messages import AnyMessage
-from langgraph.runtime import Runtime
 
 from editor_agent.article import BRIEF, Passage
 from editor_agent.checks.wording import overlap
-from editor_agent.errors import ArticleError, DeadEnd, Outage, Refused, UsageError
+from editor_agent.errors import ArticleError, DeadEnd, Outage, Refused
 from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.research import take_turn
 from editor_agent.graph.screening import screened
-from editor_agent.graph.state import Job, Lookup, Opened, State
+from editor_agent.graph.state import Job, Lookup, State
 from editor_agent.graph.tools import CALLS_A_ROUND
 from editor_agent.language import in_other_language
 from editor_agent.sources.dossier import choose
@@ -20,10 +20,8 @@ FIRST_SHARE = 0.5  # of the dossier's room; the rest is for what the researcher 
 _TOOLS_AND_REPLY = 1_200  # tokens
 
 
-def title(state: State, runtime: Runtime[Job]) -> Opened:
-    job, today = runtime.context, state["today"]
-    if job is None:
-        raise UsageError("run the graph through write_article(topic, agent=…), which gives it its job")
+def title(state: State, job: Job) -> dict[str, Any]:
+    today = state["today"]
     job.report("stage", "title")
     # With the web on, the researcher writes web queries, so it may not see the user's documents.
     lookups, found = _from_the_web(job) if job.assignment.web else ([], _from_documents(job))
@@ -38,7 +36,7 @@ def title(state: State, runtime: Runtime[Job]) -> Opened:
         except ArticleError as error:  # the model cannot call tools, say
             job.report("notice", f"it is written from the first search alone, as the research failed: {error}")
     job.report("stage", "research")
-    return {"today": today, "dossier": brief + first, "messages": messages, "first_lookups": lookups}
+    return {"dossier": brief + first, "messages": messages, "first_lookups": lookups}
 
 
 def _first_turn(job: Job, today: str, dossier: list[Passage]) -> list[AnyMessage]:

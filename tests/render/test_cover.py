@@ -6,7 +6,8 @@ import pytest
 from PIL import Image, ImageChops, ImageColor, ImageDraw
 
 from editor_agent.errors import ArticleError
-from editor_agent.render.cover import PALETTES, draw_cover, fit_cover
+from editor_agent.render.cover.card import draw_cover, fit_cover
+from editor_agent.render.cover.palettes import PALETTES
 
 TITLES = [
     ("Rust", "en"),
@@ -100,6 +101,11 @@ def test_a_chinese_cover_holds_only_what_it_was_given_and_breaks_at_the_colon(li
 
 def test_a_chinese_title_breaks_beside_a_function_word_rather_than_inside_a_word(lines):
     assert lines("台積電的先進封裝為什麼供不應求？", "zh-Hant") == ["台積電的先進封裝", "為什麼供不應求？"]
+
+
+def test_a_japanese_line_begins_neither_with_a_particle_nor_inside_a_word(lines):
+    drawn = lines("ボイジャーはどこまで行ったのか 惑星の先の星間空間へ", "ja")
+    assert len(drawn) > 1 and all(line[0] in "ボ行惑先星" for line in drawn)
 
 
 def test_each_chinese_script_gets_its_own_letterforms():

@@ -1,0 +1,118 @@
+"""The sentence check, run again on an article that a person has edited, or on a single claim."""
+
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from string import ascii_uppercase
+
+from editor_agent.article import Article, Passage, Sentence, Source
+from editor_agent.assignment import assign
+from editor_agent.calls.limits import Limits
+from editor_agent.calls.threads import all_at_once
+from editor_agent.checks.claims import Check
+from editor_agent.checks.sentences import Evidence
+from editor_agent.checks.status import faults
+from editor_agent.draft import escape
+from editor_agent.editing.reading_back import read_back
+from editor_agent.errors import EditedMeanwhile
+from editor_agent.graph.frame import evidence_for_frame, frame_of, frame_units, from_units, with_frame
+from editor_agent.graph.judge import judge
+from editor_agent.graph.settling import check
+from editor_agent.graph.state import Job
+from editor_agent.holds import SET_ASIDE, UNSUPPORTED, WITHOUT_A_JUDGE, Hold
+from editor_agent.language import printable
+from editor_agent.models.chat import Model
+from editor_agent.render.markdown import split_front_matter, with_draft_flag
+from editor_agent.runs.workspace import Workspace
+from editor_agent.settings import Settings
+from editor_agent.sources.cutting import cut
+from editor_agent.sources.passages import Ranking
+from editor_agent.sources.readers import Unreadable
+from editor_agent.storage.shelf import Shelf, text_hash
+
+CLAIM_EVIDENCE_BYTES = 5_000
+SAVES_FOLLOWED = 3
+
+
+def check_article(workspace: Workspace, slug: str) -> Article:
+    """Give each new or changed sentence a verdict. Nothing is repaired: the text is the person's."""
+    for _ in range(SAVES_FOLLOWED):
+        with suppress(EditedMeanwhile):  # the newer text is checked, and only its changes are paid for
+            return _check_once(workspace, slug)
+    return _check_once(workspace, slug)
+
+
+def _check_once(workspace: Workspace, slug: str) -> Article:
+    shelf = workspace.shelf
+    with shelf.lock(slug):
+        stored, text = shelf.load(slug), shelf.text(slug)
+        ledger = workspace.ledger(stored.assignment, Limits(shelf.database), slug, account=" check")
+        job = workspace.job(workspace.library(stored.assignment, ledger), ledger)
+        afresh = not job.small and any(hold.code in WITHOUT_A_JUDGE for hold in stored.holds)
+        unchecked = any(unit.verdict == "unchecked" and unit.kind != "code" for unit in stored.sentences)
+        if text_hash(text) == stored.text_hash and not afresh and not unchecked and UNSUPPORTED not in stored.holds:
+            return stored
+        article = _checked(job, read_back(stored, text, lambda source: _read(job, source)), afresh)
+        holds = _holds_after(stored, article, text, judged=not job.small)
+        article = replace(article, holds=holds).with_usage(ledger.usage())
+        flagged = text if article.status == stored.status else with_draft_flag(text, bool(holds))
+        shelf.update(article, flagged, was=text)
+        ledger.close()
+    return article
+
+
+def _holds_after(stored: Article, checked: Article, text: str, judged: bool) -> list[Hold]:
+    """A person has seen the old faults, and may have approved the article in spite of them."""
+    seen = list(faults(stored, judged=True))
+    decided_anew = {*WITHOUT_A_JUDGE, UNSUPPORTED.code, SET_ASIDE.code, *(hold.code for hold in seen)}
+    holds = [hold for hold in stored.holds if hold.code not in decided_anew]
+    was_ready = not stored.holds
+    if split_front_matter(text)[0].get("draft") and (was_ready or SET_ASIDE in stored.holds):
+        holds.append(SET_ASIDE)
+    holds += [hold for hold in faults(checked, judged) if hold in stored.holds or hold not in seen]
+    if any(unit.verdict == "unsupported" for unit in checked.sentences):
+        holds.append(UNSUPPORTED)
+    return holds
+
+
+def _read(job: Job, source: Source) -> list[Passage]:
+    try:
+        return job.library.read(source).result()
+    except Unreadable as error:
+        job.report("notice", f"{source.url} cannot be read: {error}")
+        return []
+
+
+def _checked(job: Job, article: Article, afresh: bool) -> Article:
+    def verdicts(work: tuple[list[Sentence], Evidence]) -> list[Sentence]:
+        units, evidence = work
+        units = [
+            replace(u, verdict="unchecked", reason="") if afresh or u.verdict == "unsupported" else u for u in units
+        ]
+        return check(job, units, replace(evidence, as_cited=True)).sentences
+
+    evidence = Evidence(list(article.passages.values()), article.calculations, job.language.tag, article.example)
+    frame, body = frame_of(article), evidence_for_frame(job, article)
+    work = [(section.sentences, evidence) for section in article.sections]
+    *sections, top = all_at_once(verdicts, [*work, (frame_units(frame, body), body)])
+    checked = [replace(section, sentences=units) for section, units in zip(article.sections, sections, strict=True)]
+    return with_frame(replace(article, sections=checked), from_units(job, frame, top, body))
+
+
+def judge_claims(settings: Settings, claims: list[tuple[str, list[str]]]) -> list[Check]:
+    """The judge's word on each claim and its evidence, in one call, as for the sentences of a section."""
+    passages, units = [], []
+    for place, (claim, texts) in enumerate(claims):
+        source = Source(f"Source {ascii_uppercase[place % 26]}")  # a number would pass for one of its figures
+        pieces = [piece for text in texts for piece in cut(source, printable(text))]
+        nearest = Ranking(pieces).best(claim, CLAIM_EVIDENCE_BYTES)
+        passages += (chosen := [piece for piece in pieces if piece in nearest])
+        units.append(Sentence(escape(" ".join(claim.split())), "item", cites=[piece.id for piece in chosen]))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        shelf = Shelf(Path(folder))
+        ledger = Workspace(settings, shelf).ledger(assign("claims"), Limits(shelf.database))
+        evidence = Evidence(list({passage.id: passage for passage in passages}.values()), as_cited=True, unrelated=True)
+        judged = judge(Model(settings, "en", ledger, ledger.report), units, evidence).sentences
+    reasons = {"supported": "supported by its source", "no-claim": "it states no fact that needs a source"}
+    return [Check(unit.verdict in reasons, reasons.get(unit.verdict, unit.reason)) for unit in judged]
