@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -67,6 +68,11 @@ class Assignment:
         for name in ("guessed", *(name for name in ("sites", "not_sites") if not options[name])):
             del options[name]
         return digest(options)
+
+
+def section_count(text_bytes: float) -> int:
+    """Six at the default length. A longer article has both more sections and longer ones."""
+    return max(3, round(math.sqrt(text_bytes / 200)))
 
 
 def digest(*parts: object) -> str:

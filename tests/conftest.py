@@ -11,6 +11,8 @@ from editor_agent.calls import ledger
 from tests.batches import sql
 from tests.simulator import Simulator
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while other tests hold the cores
+
 ROOT = Path(__file__).parent.parent
 SETTINGS = (
     "DEEPSEEK_",

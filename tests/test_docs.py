@@ -40,7 +40,9 @@ def test_every_setting_is_documented():
 def test_the_stored_sample_of_format_1_opens_whole():
     stored = (ROOT / "tests" / "released" / "sample-format-1" / "article.json").read_text("utf-8")
     article = Article.from_json(stored)
-    assert article.text_hash == text_hash((ROOT / "tests" / "released" / "sample-format-1" / "index.md").read_text("utf-8"))
+    assert article.text_hash == text_hash(
+        (ROOT / "tests" / "released" / "sample-format-1" / "index.md").read_text("utf-8")
+    )
     assert article.sources and is_within(json.loads(stored), json.loads(article.to_json()))
 
 

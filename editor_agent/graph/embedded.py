@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from editor_agent.article import BRIEF, Passage, Section, Sentence
+from editor_agent.assignment import section_count
 from editor_agent.checks.quotations import NEGATION, bare_words
 from editor_agent.checks.wording import leans_on_previous, overlap
 from editor_agent.draft import escape, plain
 from editor_agent.errors import BadReply, DeadEnd
 from editor_agent.graph.frame import heading, read_tags
-from editor_agent.graph.outline import clean_title, read_title, section_count
+from editor_agent.graph.outline import clean_title, read_title
 from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.state import Frame, Job, Part, Plan
 from editor_agent.language import in_script, is_written_in, length, terms
@@ -30,7 +31,7 @@ def name_stretches(job: Job, dossier: list[Passage]) -> Plan:
             f"its sources are not in {job.language.name}, and translating them needs a model key such as "
             "DEEPSEEK_API_KEY; or write in their language with --lang"
         )
-    count = max(3, min(round(job.article_bytes / 900), section_count(job)))
+    count = max(3, min(round(job.article_bytes / 900), section_count(job.article_bytes)))
     runs = stretches(usable, job.assignment.topic, count, job.room(int(1.6 * job.article_bytes / count), 800))
     if not runs:
         return Plan("", [])

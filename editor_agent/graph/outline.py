@@ -1,11 +1,11 @@
 """Asking for the plan, and reading it."""
 
-import math
 import re
 
 from langchain_core.messages import AnyMessage
 
 from editor_agent.article import Passage
+from editor_agent.assignment import section_count
 from editor_agent.errors import BadReply
 from editor_agent.graph.prompting import prompt
 from editor_agent.graph.state import Job, Part, Plan
@@ -20,19 +20,14 @@ _FIELD = re.compile(r"(?im)^[\W_]*(TITLE|FORM|POINT|EXAMPLE)[ *]*[:：][ *]*\s*(
 _SECTION = re.compile(r"(?m)^[ *#|]*\d{1,2} ?[.)、．|] *(.+[|｜].+)")
 
 
-def section_count(job: Job) -> int:
-    """Six at the default length. A longer article has both more sections and longer ones."""
-    return max(3, round(math.sqrt(job.article_bytes / 200)))
-
-
 def plan_tokens(job: Job) -> int:
-    return 400 + 150 * section_count(job)
+    return 400 + 150 * section_count(job.article_bytes)
 
 
 def plan_prompt(
     job: Job, today: str, passages: list[tuple[int, Passage]], *, opening: bool, may_search: bool = False
 ) -> list[AnyMessage]:
-    count = section_count(job)
+    count = section_count(job.article_bytes)
     per_section = 40 if job.language.counts_characters else 25  # its labels and numbers take more characters than words
     length = job.language.in_units(50 + per_section * count)
     variables = {"today": today, "passages": passages, "count": count, "plan_length": length}

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from functools import partial
 
 from editor_agent.addresses import is_allowed
-from editor_agent.assignment import Assignment
+from editor_agent.assignment import Assignment, section_count
 from editor_agent.calls.limits import Limits
 from editor_agent.calls.threads import spawn
 from editor_agent.errors import BudgetSpent, RunStopped, UsageError
@@ -162,7 +162,9 @@ def estimate(settings: Settings, assignment: Assignment) -> float:
     """What an article is expected to cost at most, with room for its last call's worst case."""
     text = assignment.text_bytes(settings.embedded)
     # The dossier is paid for once by the researcher and about once more by the judges; a token is about four bytes.
-    tokens_in = 12_000 + int(3 * dossier_bytes(text) / 4)
-    tokens = price(settings, datetime.now(UTC), tokens_in, 1_500 + int(text / 2)) or 0
+    dossier = dossier_bytes(text) // 4
+    uncached = 12_000 + 3 * dossier
+    cached = (section_count(text) + 1) * (dossier + 4_000)  # each writer reads it again
+    tokens = price(settings, datetime.now(UTC), uncached + cached, 1_500 + int(text / 2), cached) or 0
     searches = 5 * settings.search_price if assignment.web else 0
     return tokens + searches + settings.image_price

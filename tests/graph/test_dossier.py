@@ -152,7 +152,7 @@ def test_a_plan_is_read_however_a_model_dresses_it(sim, plan):
     sim.script = lambda request: plan if request.step == "plan" else None
     write_article("Harbour cranes", words=300)
     asked = sorted(re.search(r"Write section (.*) words", request.question)[1] for request in sim.requests("write"))
-    assert asked == ['1, "First", in English: about 150', '2, "Second", in English: about 150']
+    assert asked == ['1, "First", in English: about 135', '2, "Second", in English: about 135']
 
 
 @pytest.mark.parametrize(("name", "hits"), [("deepseek-flash", [False, False, True]), ("gpt-6-luna", [False] * 3)])

@@ -176,12 +176,12 @@ def test_an_interrupted_batch_takes_back_its_orders(sim, url, workers, queue):
 def test_the_budget_and_the_rate_limit_hold_over_all_workers(sim, url, workers, queue):
     listed(12)
     workers(2, concurrency=3, EDITOR_SEARCH_RPS="2")
-    batch = queue("--budget", 0.06)
+    batch = queue("--budget", 0.15)
     assert "budget" in batch.communicate(timeout=300)[1]
     articles = whole_articles()
     assert (batch.returncode, len(articles) >= 4) == (1, True)
     assert sum(article.cost for article in articles) == pytest.approx(bill(sim))
-    assert bill(sim) <= 0.06
+    assert bill(sim) <= 0.15
     assert most_within(3, sim.requests("search")) <= 2 * 3 + 2  # a busy machine may deliver one second's late
 
 

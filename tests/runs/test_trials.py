@@ -18,7 +18,6 @@ from editor_agent.assignment import assign
 from tests import batches
 from tests.batches import (
     BATCH,
-    SUMMARY,
     bill,
     folders,
     identity,
@@ -35,6 +34,12 @@ from tests.batches import (
 from tests.simulator.server import Reply
 
 start = batches.start
+
+
+def only_the_leads_are_out():
+    """Beside its lead, each unfinished article has three sections judged and one line edit."""
+    counts = query("SELECT sum(stage = 'review'), sum(stage = 'edit') FROM calls GROUP BY slug")
+    return set(counts) == {(3, 1)}
 
 
 def test_forty_topics_all_finish_when_a_quarter_of_all_requests_fail(sim, cli):
@@ -126,13 +131,15 @@ def test_a_signal_ends_the_run_with_130_and_the_same_command_goes_on(sim, start,
     sim.script = lambda request: Reply(wait=10**6) if request.step == "summary" else None
     # A shell's background job starts with Ctrl-C ignored, and would hand that on.
     process = start(*BATCH, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    until(lambda: len(sim.requests("summary")) == 2)
+    until(lambda: len(sim.requests("summary")) == 2 and only_the_leads_are_out())
     process.send_signal(sign)
     assert process.communicate(timeout=60) == ("", "editor-agent: interrupted; the same command goes on from here\n")
     assert (process.returncode, folders()) == (130, [])
+    before = {identity(request) for request in sim.requests("judge")}
     sim.script, sim.log = lambda request: None, []
     succeeds(start(*BATCH))
-    assert steps(sim) == sorted(SUMMARY * 2)
+    assert [step for step in steps(sim) if step != "judge"] == ["summary"] * 2
+    assert not before & {identity(request) for request in sim.requests("judge")}
     assert len(whole_articles()) == 2
 
 
@@ -167,12 +174,12 @@ def test_an_interrupted_force_goes_on_with_the_articles_that_it_had_left(sim, st
         Reply(wait=10**6) if request.step == "summary" and len(sim.requests("plan")) > 1 else None
     )
     process = start(*BATCH, "--force", "--concurrency", 1)
-    until(lambda: len(sim.requests("summary")) == 2)
+    until(lambda: len(sim.requests("summary")) == 2 and only_the_leads_are_out())
     process.kill()
     assert len(whole_articles()) == 2
     sim.script, sim.log = lambda request: None, []
     outcomes = json.loads(succeeds(start(*BATCH, "--force", "--json")))["articles"]
     assert [(each["topic"], each["result"]) for each in outcomes] == [(first, "skipped"), (second, "written")]
-    assert steps(sim) == SUMMARY
+    assert [step for step in steps(sim) if step != "judge"] == ["summary"]
     assert len(list(Path("output/.history").glob("*/*"))) == 2
     assert not leftovers()

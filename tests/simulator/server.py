@@ -173,6 +173,8 @@ class Simulator:
         if any(mark in body["q"] for mark in ('"', "site:", " OR ")) or body.get("num", 10) > 10:
             return Reply({"message": "Query pattern not allowed for free accounts", "statusCode": 400}, 400)
         found = web.results(body["q"], self.sites, body.get("num", 10))
+        if body.get("tbs"):
+            found = [hit | {"date": "1 minute ago"} for hit in found]
         return Reply({"searchParameters": body, "news" if "news" in request.path else "organic": found}, wait=0.8)
 
     def _wikipedia(self, query):

@@ -135,6 +135,7 @@ def test_the_search_s_date_counts_for_an_undated_page(sim):
 
 
 def test_a_recent_article_with_no_dated_source_is_held(sim):
+    dated(sim, "", "")
     article, _ = write(recent="week")
     assert article.status == "needs-review" and "dated within the past week" in " ".join(article.reasons)
 

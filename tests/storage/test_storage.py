@@ -77,7 +77,7 @@ def test_under_any_limit_on_file_size_an_article_stops_cleanly_and_resumes_whole
 
 
 def test_a_step_s_rows_are_saved_together_or_not_at_all():
-    saver, _ = Sqlite(Path()).graph_memory()
+    saver, _ = Sqlite(Path()).graph_memory([])
     saver.conn.execute(
         "CREATE TRIGGER cut AFTER INSERT ON writes WHEN new.idx = 1 BEGIN SELECT raise(FAIL, 'cut'); END"
     )

@@ -147,7 +147,7 @@ BAD_LISTS = [
     ("t.csv", "topic,lang\nSalt, fat,en", "row 2: 'en' is beyond.*quotes"),
     ("t.csv", 'topic,lang\n"Tea,en\nRice,en', "row 2: the quotes"),
     ("t.csv", "topic,lang\n\n,en", "row 3: 'en' has no topic"),
-    ("t.csv", "topic,lang\nTea,fr", "row 2, 'Tea': .*'fr'"),
+    ("t.csv", "topic,lang\nTea,Elvish", "row 2, 'Tea': .*'Elvish'"),
     ("t.csv", 'topic,words\n"Tea\ntime",500\nRice,800-900', r"row 3 \(line 4\), 'Rice': words .*'800-900'"),
     ("t.csv", "topic,sources\nTea,gone.md", "row 2.*gone.md"),
     ("t.csv", "topic,sources\nTea," + "x" * 300, "row 2.*sources"),
@@ -248,7 +248,7 @@ def test_a_failed_fetch_is_typed_by_who_must_act(site, monkeypatch, path, kind, 
 def test_a_text_list_imports_no_heavy_library(tmp_path):
     (tmp_path / "t.txt").write_text("Tea\n")
     code = (
-        "import sys; from editor_agent.topics.lists import read_topics; read_topics(sys.argv[1], {}, print);"
+        "import sys; from editor_agent.topics.lists import read_topics; read_topics(sys.argv[1], {'lang': 'en'}, print);"
         "assert not {'openpyxl', 'feedparser', 'requests'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "t.txt"], check=True, cwd=Path(__file__).parents[2])
