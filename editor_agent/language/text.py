@@ -4,7 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -128,6 +128,13 @@ def join_sentences(sentences: list[str]) -> str:
 
 def terms(text: str) -> list[str]:
     """What a text is about: stems of English words, numbers, and pairs of unspaced characters."""
+    found: list[str] = []
+    for chunk in text.split():
+        found += _remembered_terms(chunk) if len(chunk) < 20 else _terms(chunk)
+    return found
+
+
+def _terms(text: str) -> list[str]:
     if not hasattr(_stemmers, "english"):
         import Stemmer
 
@@ -139,3 +146,6 @@ def terms(text: str) -> list[str]:
         elif word not in STOP_WORDS:
             found.append(word.replace(",", ""))
     return list(_stemmers.english.stemWords(found))
+
+
+_remembered_terms = lru_cache(maxsize=30_000)(_terms)  # most of any text is a few thousand words

@@ -105,12 +105,18 @@ def _pieces(text: str) -> Iterator[str]:
         if position % 2:
             yield from _code_parts(part)
             continue
-        # A source's own footnote marks would pass for ours.
-        for line in re.sub(r"(?<![A-Za-z_)])\[\^?\d{1,3}\]", "", _BOLD.sub(r"\1", part)).splitlines():
+        for line in _unmarked(part).splitlines():
             if size(line) > PASSAGE_BYTES * 1.3 and not (line.startswith("|") and size(line) < _CODE_BYTES):
                 yield from _even_parts(line)
             elif line.strip():
                 yield line.rstrip()
+
+
+def _unmarked(text: str) -> str:
+    """Without bold, and without a source's own footnote marks, which would pass for ours."""
+    if "**" in text:
+        text = _BOLD.sub(r"\1", text)
+    return re.sub(r"(?<![A-Za-z_)])\[\^?\d{1,3}\]", "", text) if "[" in text else text
 
 
 def _code_parts(block: str) -> Iterator[str]:

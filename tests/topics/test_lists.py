@@ -248,7 +248,8 @@ def test_a_failed_fetch_is_typed_by_who_must_act(site, monkeypatch, path, kind, 
 def test_a_text_list_imports_no_heavy_library(tmp_path):
     (tmp_path / "t.txt").write_text("Tea\n")
     code = (
-        "import sys; from editor_agent.topics.lists import read_topics; read_topics(sys.argv[1], {'lang': 'en'}, print);"
+        "import sys; from editor_agent.topics.lists import read_topics;"
+        "read_topics(sys.argv[1], {'lang': 'en'}, print);"
         "assert not {'openpyxl', 'feedparser', 'requests'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "t.txt"], check=True, cwd=Path(__file__).parents[2])

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from cssselect import HTMLTranslator, SelectorError
+from lxml import etree
 
 from editor_agent.language import lowered, one_line, raised
 from editor_agent.sources.readers.tables import MAX_COLUMNS, as_markdown
@@ -31,18 +32,21 @@ def become_text(element: Element, text: str, tag: str = "span") -> None:
 
 def remove_unseen(tree: Element) -> None:
     """Struck and hidden text is no source. A box that holds most of the page is hidden only until a script has run."""
-    struck = tree.xpath("//del | //s | //strike")
+    struck = list(tree.iter("del", "s", "strike"))
     hidden = tree.xpath("//body//*[@hidden and @hidden != 'until-found'] | //template")
-    for element in tree.xpath("//body//*[@style or @class]"):
-        style = element.get("style", "").lower()
-        if re.search(_STRUCK, style) or _STRUCK_CLASSES.intersection(element.get("class", "").split()):
+    for element in tree.xpath("//body//*[contains(@class, 'str') or contains(@class, 'through')]"):
+        if _STRUCK_CLASSES.intersection(element.get("class").split()):
+            struck.append(element)
+    for element in tree.xpath("//body//*[@style]"):
+        style = element.get("style").lower()
+        if re.search(_STRUCK, style):
             struck.append(element)
         elif re.search(_HIDDEN, style) or (re.search(_TOO_SMALL, style) and len(element) == 0):
             hidden.append(element)
     styles = " ".join(tree.xpath("//style[not(contains(@media, 'print'))]/text()"))
     struck += _styled(tree, styles, _STRUCK)
     hidden += [each for each in _styled(tree, styles, _HIDDEN) if not _SHOWN.search(each.get("style", ""))]
-    for element in tree.xpath("//script | //style | //noscript | //comment()"):
+    for element in list(tree.iter("script", "style", "noscript", etree.Comment)):
         remove(element)
     in_paragraphs = _prose(tree) if hidden else 0
     for element in struck + [each for each in hidden if _prose(each) <= 0.6 * in_paragraphs]:

@@ -14,6 +14,8 @@ _UNSEEN = re.compile(
     r"|<(?P<box>\w+)\s[^<>]*(?:line-through|display: ?none|\shidden\b)[^<>]*>.*?</(?P=box)>"
     r"|~~(?=\S)[^~\n]+(?:\n[^~\n]+)*~~|(?m:^\[(?://|comment)\]: .*?$)|%%[^%]+%%)"
 )
+_ADDRESS = re.compile(r"(?<!\]\()https?://[^\s<>]*[^\s<>.,;)]|(?<=\]\()https?://(?:[^\s()]|\([^\s()]*\))+")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
 _NEW_BLOCK = re.compile(r"\s*(?:$|[#|>]|[-*+•] |\d{1,2}[.)、]\s)")
 _FULL_LINE = 45  # bytes
 
@@ -31,13 +33,13 @@ def _read(data: bytes, is_markdown: bool) -> Page:
     if front := _FRONT_MATTER.match(text):
         fields = {name: value.strip("'\" ") for name, value in re.findall(r"(?m)^(\w+) *[:=] *(.*)", front[2])}
         text = text[front.end() :]
-    if is_markdown:  # a comment may hold a block of code, and a block of code a comment
+    if is_markdown and "<!--" in text:  # a comment may hold a block of code, and a block of code a comment
         text = re.sub(r"(?ms)^ *```.*?^ *```|(^ *<!--.*?-->)", lambda found: "" if found[1] else found[0], text)
     parts, links = _FENCED.split(text), []
     for i in range(0, len(parts), 2):
         part = _as_shown(parts[i]) if is_markdown else parts[i]
-        links += re.findall(r"(?<!\]\()https?://[^\s<>]*[^\s<>.,;)]|(?<=\]\()https?://(?:[^\s()]|\([^\s()]*\))+", part)
-        parts[i] = _unwrapped(re.sub(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)", r"\1", part))
+        links += _ADDRESS.findall(part) if "://" in part else []
+        parts[i] = _unwrapped(_LINK.sub(r"\1", part) if "](" in part else part)
     text = "".join(parts)
     heading = re.match(r"\s*# +(.+)", text)
     title = fields.get("title") or (heading[1] if heading else "")
@@ -45,6 +47,8 @@ def _read(data: bytes, is_markdown: bool) -> Page:
 
 
 def _as_shown(markdown: str) -> str:
+    if not any(sign in markdown for sign in ("<", "~~", "]:", "%%")):
+        return markdown
     markdown = _UNSEEN.sub(lambda found: "" if found["unseen"] else found[0], markdown)
     markdown = re.sub("<sup>([^<]*)</sup>", lambda found: raised(found[1]), markdown)
     return re.sub("<sub>([^<]*)</sub>", lambda found: lowered(found[1]), markdown)
