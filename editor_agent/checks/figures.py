@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
 
-from editor_agent.checks.numerals import MONTH, in_digits, scale_words
+from editor_agent.checks.numerals import MONTH, in_digits, scale_words, with_month_numbers
 
 # Figures of two different measures are never the same figure. A sign that several share stands under each.
 _MEASURES = {
@@ -30,6 +30,13 @@ _BOUNDS = {
 }
 _BOUND = re.compile("(?i)(?:" + "|".join(f"(?P<{n}>{words})" for n, words in _BOUNDS.items()) + r") *(?:US)?[$€£¥]? ?$")
 _NUMERAL = re.compile(rf"({MONTH})?(\d{{1,3}}(?: \d{{3}})+(?![\d,.])|\d+(?:[.,]\d+)*)(?: ?[×x] ?10)?(\^\d+)?")
+_DAY, _MONTH = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|\.)?(?!\d)", rf"{MONTH}(?P<month>\d+)"
+_YEAR = r"(?<!\d)(?P<year>1\d{3}|20\d\d)(?!\d)"
+_WHOLE_DATES = [
+    re.compile(f"{_DAY} +(?:of |de )?{_MONTH}[ ,]+(?:de )?{_YEAR}"),
+    re.compile(f"{_MONTH} +{_DAY}[ ,]+{_YEAR}"),
+    re.compile(f"{_YEAR}[ 年]+{_MONTH} +{_DAY}"),
+]
 _RANGE = re.compile(r" ?(?:[-–—~]|to|and|or|bis|至|到) ?[$€£¥]?")
 _NUMBERING = re.compile(
     r"^\W*\d{1,2}\.(?= )|(?:^\W*|(?<=[:：;；。]) ?[(（]?)\d{1,2}[、)）](?!\d)"
@@ -103,6 +110,17 @@ def figures_in(text: str, languages: Sequence[str] = ("en",), everything: bool =
                 figure = Figure(figure.written, figure.values | ranged.values, figure.digits, ranged.measures)
         figures.append(figure)
     return figures
+
+
+@lru_cache(maxsize=4096)
+def years_by_day(text: str, languages: Sequence[str]) -> dict[tuple[int, int], set[str]]:
+    """The years of its whole dates, by month and day."""
+    years: dict[tuple[int, int], set[str]] = {}
+    spelled = with_month_numbers(text, languages)
+    for form in _WHOLE_DATES:
+        for found in form.finditer(spelled):
+            years.setdefault((int(found["month"]), int(found["day"])), set()).add(found["year"])
+    return years
 
 
 def _figure(numeral: re.Match[str], words_at: int) -> Figure:

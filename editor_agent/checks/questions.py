@@ -14,7 +14,7 @@ from functools import cache
 from importlib import import_module
 from itertools import permutations
 
-from editor_agent.checks.figures import Figure, figures_in, step_of
+from editor_agent.checks.figures import Figure, figures_in, step_of, years_by_day
 from editor_agent.checks.numerals import LANGUAGES, scale_words
 from editor_agent.checks.quotations import has_words, missing_quotations
 from editor_agent.language import fold, in_other_language
@@ -67,7 +67,19 @@ def questions(
         if unfound:  # read as a claim is, a text always gives its own figures
             known = [figure for text in evidence for figure in figures_in(text, languages)]
             asked += [Question(each.written, each, claim) for each in unfound if not any(map(each.is_given_by, known))]
+        misplaced = _misplaced_years(claim, evidence, languages)
+        asked += [Question(each.written, each, claim) for each in claimed if each.is_year and each.written in misplaced]
     return list(dict.fromkeys(asked))
+
+
+def _misplaced_years(claim: str, evidence: Sequence[str], languages: Sequence[str]) -> set[str]:
+    """The sources have that day only in another year, though they may name the claim's year for something else."""
+    misplaced = set()
+    for day, claimed in years_by_day(claim, languages).items():
+        given = {year for text in evidence for year in years_by_day(text, languages).get(day, ())}
+        if given:
+            misplaced |= claimed - given
+    return misplaced
 
 
 def is_rounded_from(figure: Figure, evidence: Sequence[str]) -> bool:

@@ -10,6 +10,8 @@ from editor_agent.cli.display import VERDICTS, dollars, watching
 from editor_agent.language import one_line
 from editor_agent.settings import Settings
 
+_SHOWN = 300  # characters of a source
+
 
 def is_draft(name: str, output: Path) -> bool:
     """An argument with a suffix or a slash is a file, unless it is an article's."""
@@ -40,8 +42,10 @@ def check(args: Namespace, settings: Settings) -> int:
         if finding.verdict in ("unsupported", "flagged"):
             print(f"{finding.text}\n    {VERDICTS[finding.verdict]}: {finding.reason}")
             for source, words in finding.evidence:
-                print(f"    “{one_line(words)}” ({source.place})")
-    summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+                shown = one_line(words) if len(words) <= _SHOWN else one_line(words)[:_SHOWN] + "…"
+                print(f"    “{shown}” ({source.place})")
+    names = {} if report.judged else {"supported": "with no fault found"}  # word overlap vouches for nothing
+    summary = ", ".join(f"{count} {names.get(verdict, verdict)}" for verdict, count in counts.items())
     print(f"{args.slug}: {summary}; {dollars(report.cost)}")
     if not report.judged:
         print("With no model key, only figures, dates, quotations and word overlap were checked.", file=sys.stderr)

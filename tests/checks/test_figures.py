@@ -170,3 +170,10 @@ def test_any_text_supports_its_own_figures_and_none_upsets_the_rules():
     texts = ["x " + "".join(dice.choices(parts.split("|"), k=5)) for _ in range(1500)]
     assert [text for text in texts if questions(text, [text])] == []
     assert any(list(map(unanswered, texts[:200], texts[200:])))
+
+
+@pytest.mark.parametrize("day", ["25 August {}", "August 25th, {}", "{}年8月25日", "{}-08-25"])
+def test_a_day_takes_no_year_from_another_date(day):
+    evidence = ["It crossed on 25 August 2012. That was announced in September 2013."]
+    assert questions(f"It crossed: {day.format(2012)}.", evidence) == []
+    assert [each.words for each in questions(f"It crossed: {day.format(2013)}.", evidence)] == ["2013"]
