@@ -83,6 +83,6 @@ class BadReply(Passing):
     attempts = 3
 
 
-def require_extra(extra: str, feature: str, modules: list[str]) -> None:
-    if not all(map(find_spec, modules)):
-        raise MissingExtra(extra, feature)
+def require_cluster_extra() -> None:
+    if not all(map(find_spec, ["procrastinate", "psycopg", "psycopg_pool"])):
+        raise MissingExtra("cluster", "PostgreSQL")

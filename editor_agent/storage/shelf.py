@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from editor_agent.article import Article, Usage
 from editor_agent.assignment import Assignment, digest
-from editor_agent.errors import BadFile, EditedMeanwhile, UsageError, require_extra
+from editor_agent.errors import BadFile, EditedMeanwhile, UsageError, require_cluster_extra
 from editor_agent.files import decode, staged, write_whole
 from editor_agent.storage import replies
 from editor_agent.storage.database import Database, Sqlite
@@ -47,7 +47,7 @@ class Shelf:
         self.database: Database = self.index.database
         self.prefix = ""
         if database_url:
-            require_extra("cluster", "PostgreSQL", ["procrastinate", "psycopg", "psycopg_pool"])
+            require_cluster_extra()
             from editor_agent.storage.postgres import Postgres
 
             self.database = Postgres(database_url)
