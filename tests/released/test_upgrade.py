@@ -1,4 +1,4 @@
-"""What a user stored with a released commit opens whole. `make_40c6fdc.py` says what each archive holds."""
+"""What a user stored with a released commit opens whole. `make_archives.py` says what each archive holds."""
 
 import json
 import os
@@ -26,17 +26,17 @@ EDITED, UNFINISHED = "里斯本港口改造-e36e1bc7", "lisbon-river-bridge-36b0
 RULE = "Write per cent in words."
 
 
-def unpack(kind):
-    with tarfile.open(Path(__file__).with_name(f"40c6fdc-{kind}.tar.xz")) as archive:
+def unpack(name):
+    with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz")) as archive:
         archive.extraction_filter = lambda member, _: member
         archive.extractall()
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["40c6fdc-sqlite", "40c6fdc-postgres", "23f6c22-sqlite", "23f6c22-postgres"])
 def old(request, sim, flat_price, monkeypatch):
     """The old folder in the working directory. Its pages are at addresses that the simulator serves as a proxy."""
     unpack(request.param)
-    if request.param == "postgres":
+    if request.param.endswith("postgres"):
         dump = Path("postgres.sql").read_text("utf-8")
         sql(request.getfixturevalue("url"), re.sub(r"(?m)^\\(un)?restrict .*", "", dump))
     monkeypatch.setenv("HTTP_PROXY", sim.url)
@@ -65,6 +65,7 @@ def test_the_list_of_articles_reads_as_it_did(old, report):
     then, now = json.loads(Path("status.json").read_text("utf-8")), report("status")
     assert now["cost"] == pytest.approx(then["cost"])
     for before, after in zip(then["articles"], now["articles"], strict=True):
+        before.pop("still_at", None)  # the exports are no longer where the archive was made
         assert {name: after[name] for name in before} == before
 
 
@@ -139,8 +140,16 @@ def test_wordpress_is_not_sent_a_second_copy(old, report, monkeypatch):
     assert (outcome["result"], outcome["place"]) == ("left", post["link"])
 
 
+def test_a_plan_s_research_is_not_paid_for_again(sim):
+    unpack("23f6c22-sqlite")
+    with closing(sqlite3.connect("planned/.state/store.db")) as connection, connection:
+        connection.execute("UPDATE store SET value = json_set(CAST(value AS TEXT), '$.day', date('now'))")
+    assert run(["write", "Lisbon ferries", "--words", "300", "--outline", "outline.md", "--output", "planned"]) == 0
+    assert sim.requests("write") and not sim.requests("search")
+
+
 def test_a_damaged_checkpoint_does_not_hold_up_the_upgrade(sim):
-    unpack("sqlite")
+    unpack("40c6fdc-sqlite")
     with closing(sqlite3.connect("output/.state/checkpoints.db")) as connection, connection:
         connection.execute("UPDATE checkpoints SET checkpoint = x'c1c1' WHERE thread_id = ?", [UNFINISHED])
     desk = workspace()

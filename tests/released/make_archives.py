@@ -1,7 +1,7 @@
-"""How the archives beside this file were made. It runs only in a checkout of commit 40c6fdc, with the servers of
-`.ci/run` up:
+"""How the archives beside this file are made: in a checkout of the released commit, with the servers of `.ci/run` up,
+and WORDPRESS_URL, WORDPRESS_USER, WORDPRESS_PASSWORD and EMPTY_DATABASE_URL set.
 
-    PYTHONPATH=. python make_40c6fdc.py DESTINATION
+    PYTHONPATH=. python make_archives.py DESTINATION
 """
 
 import os
@@ -11,12 +11,11 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from editor_agent.runs.shelf import Shelf
-from editor_agent.runs.writer import Writer
-
 import editor_agent
-from editor_agent.runs import house_style
+from editor_agent.editing import house_style
+from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
+from editor_agent.storage.output_folder import OutputFolder
 from tests.simulator import Reply, Simulator
 
 TOPICS = """topic,words,brief,tags
@@ -37,7 +36,8 @@ def use_as_an_editor_would(sim):
     Path("topics.csv").write_text(TOPICS, "utf-8")
     run("batch", "topics.csv", "--limit", "3")
     settings = Settings.load()
-    house_style.keep(Writer(settings, Shelf(Path("output"), settings.database_url)), "Write per cent in words.")
+    workspace = Workspace(settings, OutputFolder(Path("output"), settings.database_url))
+    house_style.keep(workspace, "Write per cent in words.")
 
     run("revise", "lisbon-harbour", "Add what the cranes cost")
     run("revise", "lisbon-harbour", "Shorten the second section")
@@ -54,6 +54,8 @@ def use_as_an_editor_would(sim):
     broke = Reply({"error": {"message": "Insufficient Balance"}}, 402)
     sim.script = lambda request: broke if request.step == "judge" else None
     run("batch", "topics.csv", status=1)
+    sim.script = lambda request: None
+    Path("outline.md").write_text(run("plan", "Lisbon ferries", "--words", "300", "--output", "planned"), "utf-8")
     Path("status.json").write_text(run("status", "--json"), "utf-8")
     Path("wordpress-url.txt").write_text(os.environ["WORDPRESS_URL"])
 
@@ -74,8 +76,8 @@ def archive(target, database_url=""):
 
 if __name__ == "__main__":
     checkout = Path(editor_agent.__file__).parent
-    assert subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=checkout, text=True).startswith("40c6fdc")
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=checkout, text=True)[:7]
     destination = Path(sys.argv[1]).resolve()
     os.environ["PYTHONPATH"] = str(checkout.parent)
-    archive(destination / "40c6fdc-sqlite.tar.xz")
-    archive(destination / "40c6fdc-postgres.tar.xz", os.environ["EMPTY_DATABASE_URL"])
+    archive(destination / f"{commit}-sqlite.tar.xz")
+    archive(destination / f"{commit}-postgres.tar.xz", os.environ["EMPTY_DATABASE_URL"])
