@@ -4,14 +4,11 @@ import calendar
 import math
 import random
 import re
-from functools import partial
 
-from editor_agent.calls.threads import all_at_once
-from editor_agent.checks.claims import broken_rule, check_without_model, open_without_judge
-from editor_agent.checks.questions import questions
+from editor_agent.factcheck import check_claims
+from editor_agent.factcheck.figures import unfound
 
 DATASETS = ("wice", "factcheck", "citecheck")
-CLAIMS_A_CALL = 20
 _MONTHS = list(calendar.month_name)[1:]
 # Digits in a name, such as A13 or COVID-19, are no figure.
 _CHANGEABLE = re.compile(
@@ -54,13 +51,13 @@ def changed(row, dice):
 def changed_figures(claims, draws=5):
     """How many changed claims there were, and those that the rules let through."""
     dice = random.Random(1)
-    sound = [row for row in claims if row["supported"] and not broken_rule(row["claim"], [row["evidence"]])]
+    sound = [row for row in claims if row["supported"] and not absent_figures(row["claim"], [row["evidence"]])]
     trials = [(row, claim) for row in sound for _ in range(draws) if (claim := changed(row, dice))]
-    return len(trials), [(row, claim) for row, claim in trials if not broken_rule(claim, [row["evidence"]])]
+    return len(trials), [(row, claim) for row, claim in trials if not absent_figures(claim, [row["evidence"]])]
 
 
 def absent_figures(claim, evidence):
-    return [each.words for each in open_without_judge(questions(claim, evidence), evidence) if each.figure]
+    return [figure.written for figure in unfound(claim, evidence) if not figure.is_loose]
 
 
 def false_alarms(claims):
@@ -83,17 +80,16 @@ def balanced_accuracy(rows, verdicts):
 
 def without_model(claims, dataset):
     rows = [row for row in claims if row["dataset"] == dataset]
-    return balanced_accuracy(rows, [check_without_model(row["claim"], [row["evidence"]]).supported for row in rows])
+    checks = check_claims(None, [(row["claim"], [row["evidence"]]) for row in rows])
+    return balanced_accuracy(rows, [check.supported for check in checks])
 
 
 def judged(rows, settings):
     """Whether the whole check passes each claim, with the configured model as judge."""
     from editor_agent.editing.checking import judge_claims
 
-    calls = math.ceil(len(rows) / CLAIMS_A_CALL)
-    groups = [rows[i::calls] for i in range(calls)]
-    answers = all_at_once(partial(judge_claims, settings), [[(r["claim"], [r["evidence"]]) for r in g] for g in groups])
-    return [answers[i % calls][i // calls].supported for i in range(len(rows))]
+    checks = judge_claims(settings.judge, [(row["claim"], [row["evidence"]]) for row in rows])
+    return [check.supported for check in checks]
 
 
 def with_judge(claims, dataset, settings):

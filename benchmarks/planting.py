@@ -1,11 +1,10 @@
 """Invented figures, links and citation marks, planted in what the model writes. The judge is made to pass
-everything and to quote at random, so that what is caught is caught by code."""
+everything and to invent quotations and sums, so that what is caught is caught by code."""
 
 import json
 import random
 import re
 import tempfile
-from functools import partial
 from pathlib import Path
 
 from editor_agent import Settings, build_agent, write_batch
@@ -41,11 +40,15 @@ class Planter:
     def script(self, request):
         if request.kind != "model":
             return None
-        reply = model.answer(request.body, 0)
+        reply = model.answer(request)
         if request.step == "judge":
-            asked = re.findall(r"(?m)^(\d+)\. .*\n +FIND", request.question)
-            lenient = partial(self.lenient, model.passages(request.question), asked)
-            return "\n".join(map(lenient, reply.splitlines(), model.judged_lines(request.question)))
+            lines = zip(reply.splitlines(), model.judged_lines(request.question), strict=True)
+            return "\n".join(self.mend(verdict) if fault else f"{number} S" for verdict, (number, _, fault) in lines)
+        if request.step == "mend":
+            return "\n".join(map(self.mend, reply.splitlines()))
+        if request.step == "figures":
+            passages, lines = model.passages(request.question), model.judged_lines(request.question)
+            return "\n".join(answer for _, text, _ in lines for answer in self.fill(text, passages))
         if request.step == "write":
             return "\n\n".join(map(self.plant, reply.split("\n\n")))
         if request.step == "edit":
@@ -57,17 +60,23 @@ class Planter:
             return json.dumps(fields | {"lead": self.plant(fields["lead"])}, ensure_ascii=False)
         return None
 
-    def lenient(self, passages, asked, verdict, sentence):
-        """It passes all that it can, and quotes its passages at random where it is asked for their words.
-        Where a rule has failed the sentence, its mend may bring a new invention."""
-        number, text, fault = sentence
-        if not fault:
-            cited = " ".join(passages.get(cite, "") for cite in re.findall(r"\[(\d+)\]", text)).replace("\n", " ")
-            words = re.findall(r"[\u4e00-\u9fff]|[^\u4e00-\u9fff ]+ ?", cited)
-            starts = [self.dice.randrange(len(words)) for _ in range(3) if words and str(number) in asked]
-            quoted = ["".join(words[start : start + self.dice.randrange(1, 30)]) for start in starts]
-            return f"{number} S " + "".join(f"<q>{each}</q>" for each in quoted)
-        return self.plant(verdict) if self.dice.random() < 0.3 and not verdict.endswith("DROP") else verdict
+    def mend(self, line):
+        """It may bring a new invention."""
+        return self.plant(line) if self.dice.random() < 0.3 and not line.endswith("DROP") else line
+
+    def fill(self, sentence, passages):
+        """As many answers as count for each blank: real and made-up words, random values, sums and hedges."""
+        cited = " ".join(passages.get(cite, "") for cite in re.findall(r"\[(\d+)\]", sentence))
+        figures = re.findall(r"\d[\d,]*\d", cited) or ["12"]
+
+        def operand():
+            words = self.dice.choice([*figures, f"{self.dice.randrange(100)} users"])
+            return f"{{{words} = {self.dice.choice([words.split()[0], self.dice.randrange(100)])}}}"
+
+        for blank in re.findall(r"⟦(\w+)", sentence) * 3:
+            relation = self.dice.choice(["exactly", "about", "over", "under", "wording"])
+            formula = self.dice.choice(["{}", "{} - {}", "{} / {} * 100", "({} + {}) / 2"]).format(operand(), operand())
+            yield f"{blank} | {relation}: {self.dice.choice(re.findall(r'[a-z]+|[一-龥]', sentence))} | {formula}"
 
 
 def planted(at_least=200, seed=1):

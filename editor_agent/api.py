@@ -1,13 +1,13 @@
 """The Python interface. Keywords are the command line's options."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from editor_agent.article import Article
 from editor_agent.assignment import assign
-from editor_agent.checks.claims import Check, check_without_model
 from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import read_text
 from editor_agent.outline import read_outline_file
@@ -19,6 +19,7 @@ from editor_agent.storage.output_folder import OutputFolder
 from editor_agent.topics.lists import read_topics
 
 if TYPE_CHECKING:
+    from editor_agent.factcheck import Check
     from editor_agent.graph.build import Agent
 
 Place = str | PathLike[str]
@@ -91,12 +92,14 @@ def _settings_of(agent: "Agent") -> Settings | None:
     return jobs_of(agent).settings
 
 
-def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings | None = None) -> Check:
+def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings | None = None) -> "Check":
     """Whether the evidence supports the claim: by rules, and by `model` as judge or, without one, by word overlap."""
-    texts = [evidence] if isinstance(evidence, str) else list(evidence)
-    settings = Settings.load(model=model) if isinstance(model, str) else model
-    if settings is None or not settings.can.judge:
-        return check_without_model(claim, texts)
+    from editor_agent.factcheck import check_claims
+
+    claims = [(claim, [evidence] if isinstance(evidence, str) else list(evidence))]
+    settings = replace(Settings.load(model=model), own_judge=None) if isinstance(model, str) else model
+    if settings is None or settings.judge is None:
+        return check_claims(None, claims)[0]
     from editor_agent.editing.checking import judge_claims
 
-    return judge_claims(settings, [(claim, texts)])[0]
+    return judge_claims(settings.judge, claims)[0]

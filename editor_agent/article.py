@@ -68,6 +68,30 @@ class Passage:
 
 
 @dataclass(frozen=True)
+class Operand:
+    """Words that give a value. They stand in a passage or an earlier sentence, or else are today's date."""
+
+    words: str
+    value: str
+    cite: str = ""
+    sentence: str = ""
+
+
+@dataclass(frozen=True)
+class Working:
+    """How a figure follows from its sources, where they do not give it as it is written."""
+
+    figure: str
+    formula: str  # empty, where its one operand gives the figure in other words
+    result: str
+    operands: list[Operand]
+
+    @property
+    def words(self) -> str:
+        return f"{self.figure}: {self.formula or f'“{self.operands[0].words}”'} = {self.result}"
+
+
+@dataclass(frozen=True)
 class Sentence:
     """The unit that is checked: a sentence of prose, a list item, a table row, a heading or a block of code."""
 
@@ -82,6 +106,11 @@ class Sentence:
     evidence: list[str] = field(default_factory=list)  # the closest words of each cited passage, in the same order
     own: bool = False  # a person wrote it, so it may be flagged and never mended
     lapsed: bool = False  # it had passed, until its source changed
+    workings: list[Working] = field(default_factory=list)
+    recalls: list[str] = field(default_factory=list)  # the earlier sentences that it rests on, as a reader sees them
+
+    def unchecked(self) -> "Sentence":
+        return replace(self, verdict="unchecked", reason="", workings=[], recalls=[])
 
 
 @dataclass(frozen=True)
@@ -92,6 +121,7 @@ class Change:
     after: str
     reason: str
     kind: Kind | Literal["section"] = "prose"
+    disputed: bool = False  # its sources disagreed, and neither prevailed
 
 
 @dataclass(frozen=True)
@@ -214,6 +244,14 @@ class Article:
         if places != self.assignment.sources:
             fields |= {"assignment": replace(self.assignment, sources=places), "fingerprint": self.options}
         return msgspec.json.format(msgspec.json.encode(fields), indent=1).decode()
+
+    def with_body(self, sections: list[list[Sentence]]) -> "Article":
+        """With those sentences in its sections, each of which keeps the passages that they cite."""
+        known, new = self.passages, []
+        for section, units in zip(self.sections, sections, strict=True):
+            cited = [known[cite] for unit in units for cite in unit.cites]
+            new.append(replace(section, sentences=units, passages=list(dict.fromkeys(section.passages + cited))))
+        return replace(self, sections=new)
 
     def with_usage(self, more: dict[str, Usage]) -> "Article":
         usage = dict(self.usage)

@@ -102,9 +102,7 @@ def parse_like(
     units = parse_draft(line, ids, language)
     if like.kind in ("header", "row") and [unit.kind for unit in units] != ["header"]:
         return []
-    return [
-        replace(like, text=unit.text, cites=unit.cites, verdict="unchecked", reason="", evidence=[]) for unit in units
-    ]
+    return [replace(like.unchecked(), text=unit.text, cites=unit.cites, evidence=[]) for unit in units]
 
 
 def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sentence]:

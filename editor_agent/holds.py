@@ -9,6 +9,7 @@ _WORDS = {
     "row-removed": "a table row was removed",
     "heading-removed": "the title or a heading was removed",
     "section-left-out": "the section “{heading}” was left out: {cause}",
+    "disputed": "“{sentence}” was taken out, because {cause}",
     "no-lead": "it has no lead",
     "unsourced-code": "it has code that is in no source: {names}",
     "some-unsourced-code": "it has code that is in no source",  # only where no codes were stored

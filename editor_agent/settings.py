@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
@@ -44,6 +44,7 @@ class Settings:
     database_url: str = field(repr=False)
     token: str = field(repr=False)
     chat_model: "BaseChatModel | None" = field(default=None, repr=False)  # a program's own, in a provider's place
+    own_judge: "Settings | None" = None  # these settings with EDITOR_JUDGE_MODEL as their model
 
     @classmethod
     def load(cls, env: Mapping[str, str] | None = None, *, model: "str | BaseChatModel | None" = None) -> "Settings":
@@ -66,16 +67,16 @@ class Settings:
         prompts = Path(values["EDITOR_PROMPTS"]).expanduser() if "EDITOR_PROMPTS" in values else None
         if prompts and not prompts.is_dir():
             raise UsageError(f"EDITOR_PROMPTS is not a folder: {prompts}")
-        return cls(
+        settings = cls(
             provider=provider,
             model=name,
             services=services,
-            model_timeout=_number(values, "EDITOR_MODEL_TIMEOUT", 120 if provider in _hosted() else 600),
+            model_timeout=_timeout(values, provider),
             search_engine=_engine(values.get("EDITOR_SEARCH", "").lower(), services),
             search_rps=_number(values, "EDITOR_SEARCH_RPS", 0),
             model_rps=_number(values, "EDITOR_MODEL_RPS", 0),
             window=int(_number(values, "EDITOR_MODEL_WINDOW", 0)),
-            model_price=_price(values),
+            model_price=_price(values, "EDITOR_MODEL_PRICE"),
             image_price=_number(values, "EDITOR_IMAGE_PRICE", 0),
             image_model=values.get("EDITOR_IMAGE_MODEL", "").removeprefix("openai:"),
             embeddings=_embeddings(values, services),
@@ -90,6 +91,7 @@ class Settings:
             token=values.get("EDITOR_TOKEN", ""),
             chat_model=chat_model,
         )
+        return replace(settings, own_judge=_judge(values, settings))
 
     @property
     def embedded(self) -> bool:
@@ -98,6 +100,11 @@ class Settings:
     @property
     def can(self) -> Abilities:
         return EMBEDDED if self.embedded else CAPABLE
+
+    @property
+    def judge(self) -> "Settings | None":
+        """Those of the model that checks, if any can."""
+        return self.own_judge or (self if self.can.judge else None)
 
     @property
     def engines(self) -> list[str]:
@@ -218,6 +225,31 @@ def _model(choice: str, services: Mapping[str, Service]) -> tuple[str, str]:
     return provider, name or row.model
 
 
+def _timeout(values: Mapping[str, str], provider: str) -> float:
+    return _number(values, "EDITOR_MODEL_TIMEOUT", 120 if provider in _hosted() else 600)
+
+
+def _judge(values: Mapping[str, str], settings: Settings) -> Settings | None:
+    if "EDITOR_JUDGE_MODEL" not in values:
+        return None
+    try:
+        provider, name = _model(values["EDITOR_JUDGE_MODEL"], settings.services)
+    except UsageError as error:
+        raise UsageError(f"EDITOR_JUDGE_MODEL: {error}") from None
+    judge = replace(
+        settings,
+        provider=provider,
+        model=name,
+        chat_model=None,
+        model_timeout=_timeout(values, provider),
+        window=int(_number(values, "EDITOR_JUDGE_MODEL_WINDOW", 0)),
+        model_price=_price(values, "EDITOR_JUDGE_MODEL_PRICE"),
+    )
+    if not judge.can.judge:
+        raise UsageError("EDITOR_JUDGE_MODEL: the embedded model cannot judge")
+    return judge
+
+
 def _embeddings(values: Mapping[str, str], services: Mapping[str, Service]) -> str:
     if "EDITOR_EMBEDDINGS" not in values:
         return ""
@@ -237,12 +269,12 @@ def _number(values: Mapping[str, str], name: str, default: float) -> float:
     return number
 
 
-def _price(values: Mapping[str, str]) -> tuple[float, float] | None:
-    if "EDITOR_MODEL_PRICE" not in values:
+def _price(values: Mapping[str, str], name: str) -> tuple[float, float] | None:
+    if name not in values:
         return None
-    if found := re.fullmatch(r"(\d*\.?\d+) */ *(\d*\.?\d+)", values["EDITOR_MODEL_PRICE"]):
+    if found := re.fullmatch(r"(\d*\.?\d+) */ *(\d*\.?\d+)", values[name]):
         return float(found[1]), float(found[2])
-    raise UsageError("EDITOR_MODEL_PRICE must be dollars for a million tokens in and out, as in 0.30/1.20")
+    raise UsageError(f"{name} must be dollars for a million tokens in and out, as in 0.30/1.20")
 
 
 def _switch(values: Mapping[str, str], name: str) -> bool:

@@ -3,7 +3,7 @@
 import gc
 from importlib import import_module
 
-from editor_agent.checks.figures import figures_in
+from editor_agent.factcheck.figures import figures_in
 from editor_agent.language import guess_language
 from editor_agent.models.prices import known_window
 from editor_agent.render.cover.card import draw_cover

@@ -13,8 +13,15 @@ from editor_agent.errors import DeadlineMissed
 T = TypeVar("T")
 
 # Work waits only for work in a later pool, so a full pool never waits for itself.
-Pool = Literal["desk", "articles", "sections", "searches", "pages"]
-_THREADS: dict[Pool, int] = {"desk": 1024, "articles": 1024, "sections": 128, "searches": 32, "pages": 64}
+Pool = Literal["desk", "articles", "sections", "checks", "searches", "pages"]
+_THREADS: dict[Pool, int] = {
+    "desk": 1024,
+    "articles": 1024,
+    "sections": 128,
+    "checks": 256,
+    "searches": 32,
+    "pages": 64,
+}
 
 # For work that is all CPU and holds megabytes. Threads gain nothing by doing much of it at once.
 HEAVY_WORK = threading.Semaphore(2)

@@ -114,9 +114,17 @@ def _print_part(article: Article, mark: str, units: list[Sentence], changes: lis
 
 
 def _print_unit(article: Article, unit: Sentence, mark: str = "") -> None:
-    verdict = VERDICTS[unit.verdict].replace("its source", "its source" if unit.cites else "the body")
+    rests_on = "its source" if unit.cites else "earlier sentences" if unit.recalls else "the body"
+    verdict = VERDICTS[unit.verdict].replace("its source", rests_on)
     print(f"{mark}{unit.text}")
     print(f"    {verdict}: {unit.reason}" if unit.reason else f"    {verdict}")
     passages = article.passages
     for cite, quoted in zip(unit.cites, unit.evidence, strict=False):
         print(f"    “{one_line(quoted)}” ({passages[cite].source.place})")
+    for earlier in unit.recalls:
+        print(f"    “{earlier}” (earlier in the article)")
+    for working in unit.workings:
+        print(f"    {working.words}")
+        for operand in working.operands if working.formula else []:
+            place = passages[operand.cite].source.place if operand.cite in passages else "the article"
+            print(f"      {operand.value}: “{operand.words}”", f"({place})" if operand.cite or operand.sentence else "")

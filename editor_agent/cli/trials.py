@@ -8,12 +8,11 @@ from pathlib import Path
 
 from langchain_core.messages import ToolMessage
 
-from editor_agent.article import Passage, Sentence, Source
+from editor_agent.article import Passage, Source
 from editor_agent.calls.ledger import Ledger
-from editor_agent.checks.sentences import Evidence
 from editor_agent.errors import UsageError
+from editor_agent.factcheck import check_claims
 from editor_agent.graph import tools
-from editor_agent.graph.judge import judge
 from editor_agent.models import embedded
 from editor_agent.models.chat import Model
 from editor_agent.models.images import image_service
@@ -23,7 +22,7 @@ from editor_agent.sources.search import Search
 from editor_agent.storage.output_folder import OutputFolder
 
 _PASSAGE = Passage.of(Source("Port news"), "The new crane was built in Leeds and shipped to Hull.")
-_CLAIMS = {"The crane was built in Leeds.": "supported", "The crane went from Hull to Leeds.": "unsupported"}
+_CLAIMS = {"The crane was built in Leeds.": True, "The crane went from Hull to Leeds.": False}
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,10 @@ def trials(settings: Settings, outputs: OutputFolder) -> Iterator[Trial]:
         another = "choose another model with EDITOR_MODEL"
         yield Trial("tools", _tools, f"articles would be written from their first search alone; {another}", "model")
         yield Trial("stream", _stream, f"`revise` and the desk's chat need it; {another}", "model")
-        yield Trial("judge", _judge, another, "model")
+    if settings.own_judge:
+        yield Trial("judge", _judge, f"{_see(settings, settings.own_judge.provider)} and EDITOR_JUDGE_MODEL")
+    elif settings.judge:
+        yield Trial("judge", _judge, "choose another with EDITOR_JUDGE_MODEL or EDITOR_MODEL", "model")
     others = [name for name in settings.engines if name not in (settings.search_engine, "wikipedia")]
     yield Trial("search", partial(_search, settings.search_engine), _see(settings, settings.search_engine))
     for name in others:
@@ -72,7 +74,8 @@ def _model_of(ledger: Ledger) -> Model:
 def _embedded(ledger: Ledger) -> str:
     embedded.require_packages()
     name = _model_of(ledger).name
-    return f"embedded {name}, not loaded for this trial; it is no judge, so its articles are held for review"
+    held = "" if ledger.settings.judge else "; it is no judge, so its articles are held for review"
+    return f"embedded {name}, not loaded for this trial{held}"
 
 
 def _model(ledger: Ledger) -> str:
@@ -100,11 +103,11 @@ def _stream(ledger: Ledger) -> str:
 
 
 def _judge(ledger: Ledger) -> str:
-    units = [Sentence(claim, "item", cites=[_PASSAGE.id]) for claim in _CLAIMS]
-    judged = judge(_model_of(ledger), units, Evidence([_PASSAGE], as_cited=True, unrelated=True))
-    for unit in judged.sentences:
-        if unit.verdict != _CLAIMS[unit.text]:
-            raise UsageError(f"given “{_PASSAGE.text}”, it called “{unit.text}” {unit.verdict}")
+    checks = check_claims(_model_of(ledger).judge, [(claim, [_PASSAGE.text]) for claim in _CLAIMS])
+    for (claim, is_supported), found in zip(_CLAIMS.items(), checks, strict=True):
+        if found.supported != is_supported:
+            verdict = "supported" if found.supported else "unsupported"
+            raise UsageError(f"given “{_PASSAGE.text}”, it called “{claim}” {verdict}")
     return "it tells a supported sentence from an unsupported one"
 
 

@@ -10,6 +10,7 @@ a step was removed: 有一个步骤被删除
 a table row was removed: 表格中有一行被删除
 the title or a heading was removed: 标题或小标题被删除
 "the section “{heading}” was left out: {cause}": "小节“{heading}”未收入：{cause}"
+"“{sentence}” was taken out, because {cause}": "“{sentence}”已删除：{cause}"
 it has no lead: 缺少导语
 "it has code that is in no source: {names}": "有些代码在来源中找不到：{names}"
 it has code that is in no source: 有些代码在来源中找不到
@@ -53,7 +54,11 @@ it repeats an earlier section: 与前面的小节重复
 it stood under an item that was removed: 它所属的条目已被删除
 what it led to was removed: 它引出的内容已被删除
 none of its sentences has a source: 其中没有一句有来源
-"it leans on an earlier sentence that has gone or changed its subject; it must stand alone": 它依赖的前一句已被删改
+it leaned on a sentence that has changed or gone: 它依赖的句子已被删改
+it rests on an earlier sentence that is not supported: 它所依据的前文得不到来源支持
+"another source corrects it: {source} says “{words}”": "另一来源已更正：{source} 称“{words}”"
+"its sources disagree: {source} says “{words}”, and {other} says “{others}”": "来源说法不一：{source} 称“{words}”，而 {other} 称“{others}”"
+"it contradicts another sentence: “{sentence}”": "与另一句矛盾：“{sentence}”"
 "the text before it has changed, so what it points back to may have too": 前文有改动，它所指的对象可能也变了
 "it must have at most {count} characters": "不能超过 {count} 个字"
 
@@ -93,11 +98,13 @@ another run is writing it: 另一个进程正在写它
 "it is saved, but not checked: {cause}": "已保存，但未能核查：{cause}"
 "it is being worked on; stop that first": 正在处理中，请先停止
 search: 搜索
-title: 初查
 research: 查资料
 plan: 拟提纲
 write: 写作
-review: 核查
+judge: 核查
+figures: 核对数字
+contrary: 比对来源
+mend: 修正
 edit: 润色
 summary: 导语
 chat: 对话

@@ -4,19 +4,16 @@ import tempfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from string import ascii_uppercase
 
 from editor_agent.article import Article, Passage, Sentence, Source
 from editor_agent.assignment import assign
 from editor_agent.calls.run_limits import Limits
 from editor_agent.calls.threads import all_at_once
-from editor_agent.checks.claims import Check
-from editor_agent.checks.sentences import Evidence
-from editor_agent.checks.status import faults, still_applies
-from editor_agent.draft import escape
 from editor_agent.editing.reading_back import read_back
 from editor_agent.editing.saving import followed, save
 from editor_agent.errors import EditedMeanwhile
+from editor_agent.factcheck import Check, Evidence, Text, check, check_claims
+from editor_agent.factcheck.status import faults, still_applies
 from editor_agent.graph.headlines import (
     evidence_for_headlines,
     from_units,
@@ -24,21 +21,15 @@ from editor_agent.graph.headlines import (
     headlines_units,
     with_headlines,
 )
-from editor_agent.graph.judge import judge
-from editor_agent.graph.settling import check
 from editor_agent.graph.state import Job
 from editor_agent.holds import SET_ASIDE, UNSUPPORTED, WITHOUT_A_JUDGE, Hold
-from editor_agent.language import printable
 from editor_agent.models.chat import Model
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
-from editor_agent.sources.cutting import cut
-from editor_agent.sources.passages import Ranking
 from editor_agent.sources.readers import Unreadable
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
-CLAIM_EVIDENCE_BYTES = 5_000
 SAVES_FOLLOWED = 3
 
 
@@ -57,13 +48,13 @@ def _check_once(workspace: Workspace, slug: str) -> Article:
         text = followed(stored, was)
         ledger = workspace.ledger(stored.assignment, Limits(outputs.database), slug, account=" check")
         job = workspace.job(workspace.library(stored.assignment, ledger), ledger)
-        afresh = job.can.judge and any(hold.code in WITHOUT_A_JUDGE for hold in stored.holds)
+        afresh = bool(job.judge) and any(hold.code in WITHOUT_A_JUDGE for hold in stored.holds)
         unchecked = any(unit.verdict == "unchecked" and unit.kind != "code" for unit in stored.sentences)
         may_lapse = UNSUPPORTED in stored.holds or not all(still_applies(hold, stored) for hold in stored.holds)
         if text_hash(text) == stored.text_hash and not (afresh or unchecked or may_lapse):
             return stored
         article = _checked(job, read_back(stored, text, lambda source: _read(job, source)), afresh)
-        holds = _holds_after(stored, article, text, judged=job.can.judge)
+        holds = _holds_after(stored, article, text, judged=bool(job.judge))
         article = replace(article, holds=holds).with_usage(ledger.usage())
         flagged = text if article.status == stored.status else with_draft_flag(text, bool(holds))
         save(outputs, article, flagged, was)
@@ -94,34 +85,21 @@ def _read(job: Job, source: Source) -> list[Passage]:
 
 
 def _checked(job: Job, article: Article, afresh: bool) -> Article:
-    def verdicts(work: tuple[list[Sentence], Evidence]) -> list[Sentence]:
-        units, evidence = work
-        units = [
-            replace(u, verdict="unchecked", reason="") if afresh or u.verdict == "unsupported" else u for u in units
-        ]
-        return check(job, units, replace(evidence, as_cited=True)).sentences
+    def verdicts(work: tuple[list[list[Sentence]], Evidence]) -> Text:
+        sections, evidence = work
+        reopened = [[u.unchecked() if afresh or u.verdict == "unsupported" else u for u in units] for units in sections]
+        return check(job.judge, Text(reopened), replace(evidence, as_cited=True))
 
-    evidence = Evidence(list(article.passages.values()), article.calculations, job.language.tag, article.example)
+    evidence = job.evidence(list(article.passages.values()), article.example)
     headlines, body = headlines_of(article), evidence_for_headlines(job, article)
-    work = [(section.sentences, evidence) for section in article.sections]
-    *sections, top = all_at_once(verdicts, [*work, (headlines_units(headlines, body), body)])
-    checked = [replace(section, sentences=units) for section, units in zip(article.sections, sections, strict=True)]
-    return with_headlines(replace(article, sections=checked), from_units(job, headlines, top, body))
+    work = [([section.sentences for section in article.sections], evidence), ([headlines_units(headlines, body)], body)]
+    text, top = all_at_once(verdicts, work)
+    return with_headlines(article.with_body(text.sections), from_units(job, headlines, top.sentences, body))
 
 
 def judge_claims(settings: Settings, claims: list[tuple[str, list[str]]]) -> list[Check]:
-    """The judge's word on each claim and its evidence, in one call, as for the sentences of a section."""
-    passages, units = [], []
-    for place, (claim, texts) in enumerate(claims):
-        source = Source(f"Source {ascii_uppercase[place % 26]}")  # a number would pass for one of its figures
-        pieces = [piece for text in texts for piece in cut(source, printable(text))]
-        nearest = Ranking(pieces).best(claim, CLAIM_EVIDENCE_BYTES)
-        passages += (chosen := [piece for piece in pieces if piece in nearest])
-        units.append(Sentence(escape(" ".join(claim.split())), "item", cites=[piece.id for piece in chosen]))
+    """With that model as judge, and a ledger that is thrown away."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         outputs = OutputFolder(Path(folder))
         ledger = Workspace(settings, outputs).ledger(assign("claims"), Limits(outputs.database))
-        evidence = Evidence(list({passage.id: passage for passage in passages}.values()), as_cited=True, unrelated=True)
-        judged = judge(Model(settings, "en", ledger, ledger.report), units, evidence).sentences
-    reasons = {"supported": "supported by its source", "no-claim": "it states no fact that needs a source"}
-    return [Check(unit.verdict in reasons, reasons.get(unit.verdict, unit.reason)) for unit in judged]
+        return check_claims(Model(settings, "en", ledger, ledger.report), claims)

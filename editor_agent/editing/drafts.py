@@ -7,17 +7,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from editor_agent.article import Passage, Sentence, Source, Usage
-from editor_agent.assignment import assign
+from editor_agent.addresses import publishable
+from editor_agent.article import Passage, Sentence, Source, Usage, Working
+from editor_agent.assignment import assign, is_url
 from editor_agent.calls.run_limits import Limits
-from editor_agent.calls.threads import all_at_once
-from editor_agent.checks.sentences import Evidence
-from editor_agent.checks.wording import cover, overlap
 from editor_agent.draft import ADDRESS, parse_draft, plain
 from editor_agent.errors import UsageError
-from editor_agent.graph.settling import check
+from editor_agent.factcheck import Evidence, Text, check
 from editor_agent.graph.state import Job
 from editor_agent.language import STOP_WORDS, Language, in_other_language, language_of, length
+from editor_agent.language.wording import cover, overlap
 from editor_agent.limits import MAX_DRAFT_BYTES, MAX_DRAFT_LENGTH, MAX_LINKS, MAX_SEARCHES
 from editor_agent.models.chat import Model
 from editor_agent.progress import Watcher
@@ -28,7 +27,6 @@ from editor_agent.sources.readers import Page, Unreadable, extract
 from editor_agent.storage.output_folder import OutputFolder
 
 KINDS = (".md", ".markdown", ".txt", ".docx")
-SENTENCES_A_CALL = 15
 SENTENCES_A_SEARCH = 3
 PASSAGES_A_SENTENCE = 4
 UNSORTED_BYTES = 12_000  # of the sources, for a sentence whose words cannot tell which of them it rests on
@@ -40,6 +38,7 @@ class Finding:
     verdict: str
     reason: str
     evidence: list[tuple[Source, str]]  # the closest words of its closest sources
+    workings: list[Working]
 
 
 @dataclass(frozen=True)
@@ -74,12 +73,13 @@ def check_draft(
             raise UsageError(
                 f"nothing could be read to check {file.name} against: {'; '.join(notices) or 'no results'}"
             )
-        evidence = Evidence(list({each.id: each for each in passages}.values()), language=language, as_cited=True)
+        given = frozenset(map(publishable, filter(is_url, sources)))
+        evidence = Evidence(list({each.id: each for each in passages}.values()), language, given=given, as_cited=True)
         cited = list(map(partial(_cited, Ranking(evidence.passages), library.by_meaning), units))
-        checked = all_at_once(lambda group: check(job, group, evidence).sentences, _groups(cited))
+        checked = check(job.judge, Text([cited]), evidence).sentences
         cost = sum(ledger.usage().values(), Usage()).cost
-    findings = [_finding(unit, evidence) for group in checked for unit in group if unit.kind != "code"]
-    return Report(findings, notices, settings.can.judge, cost)
+    findings = [_finding(unit, evidence) for unit in checked if unit.kind != "code"]
+    return Report(findings, notices, bool(settings.judge), cost)
 
 
 def _read(file: Path) -> Page:
@@ -141,18 +141,8 @@ def _cited(ranking: Ranking, by_meaning: dict[str, list[str]], unit: Sentence) -
     return replace(unit, cites=[passage.id for passage in best])
 
 
-def _groups(units: list[Sentence]) -> list[list[Sentence]]:
-    """A paragraph or a table is never parted, since its sentences lean on each other."""
-    groups: list[list[Sentence]] = [[]]
-    for unit in units:
-        if len(groups[-1]) >= SENTENCES_A_CALL and unit.block != groups[-1][-1].block:
-            groups.append([])
-        groups[-1].append(unit)
-    return groups
-
-
 def _finding(unit: Sentence, evidence: Evidence) -> Finding:
     claim = plain(unit.text)
     quoted = [(passage.source, words) for passage, words in zip(evidence.cited(unit.cites), unit.evidence, strict=True)]
     closest = [quoted[i] for i in cover(claim, [words for _, words in quoted], 2)] or quoted[:1]
-    return Finding(claim, unit.verdict, unit.reason, closest)
+    return Finding(claim, unit.verdict, unit.reason, closest, unit.workings)

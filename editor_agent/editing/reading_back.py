@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import starmap
 
 from editor_agent.article import BRIEF, Article, Passage, Section, Sentence, Source
-from editor_agent.checks.wording import cover, leans_on_previous
 from editor_agent.draft import escape, parse_draft, plain
+from editor_agent.factcheck import Text
 from editor_agent.language import Language
+from editor_agent.language.wording import cover, leans_on_previous
 from editor_agent.render.markdown import close_to_sources_note, footnote, split_front_matter
 
 _DEFINITION = re.compile(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)$")
@@ -118,4 +119,5 @@ def read_back(article: Article, text: str, read: Callable[[Source], list[Passage
         sections.append(Section(heading, units, list(used.values()), before.changes))
     title = Sentence(escape(str(fields["title"])), "heading")
     title, *lead = (replace(carried(unit), cites=[]) for unit in [title, *lead])
-    return replace(article, title=title, lead=lead, sections=sections)
+    as_it_stands = Text([section.sentences for section in sections]).without_stale_recalls()
+    return replace(article, title=title, lead=lead, sections=sections).with_body(as_it_stands.sections)

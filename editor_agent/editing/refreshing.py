@@ -6,11 +6,11 @@ from itertools import zip_longest
 from editor_agent.article import Article, Passage, Section, Sentence, Source
 from editor_agent.calls.ledger import Ledger
 from editor_agent.calls.run_limits import Limits
-from editor_agent.calls.threads import all_at_once, start
-from editor_agent.checks.sentences import Evidence
-from editor_agent.checks.standing import Standing
+from editor_agent.calls.threads import start
 from editor_agent.draft import plain
 from editor_agent.editing.holding import note_holds
+from editor_agent.editing.standing import Standing
+from editor_agent.factcheck import Text, check
 from editor_agent.holds import Hold, hold
 from editor_agent.runs.workspace import Workspace
 from editor_agent.sources.readers import Unreadable
@@ -18,6 +18,7 @@ from editor_agent.sources.rereading import can_be_read_again, read_again
 from editor_agent.sources.search import Search
 
 ACCOUNT = " refresh"
+SOURCE_CHANGED = "its source has changed since it was written"
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _reopened(section: Section, article: Article, standings: dict[Source, Standi
             words = " ".join([plain(unit.text), *unit.evidence])
             cited = [each for each in cited if each.source not in changed]
             cited += [each for source in changed for each in _successors(source, words, standings[source.whole])]
-            unit = replace(unit, cites=list(dict.fromkeys(each.id for each in cited)), verdict="unchecked", reason="")
+            unit = replace(unit.unchecked(), cites=list(dict.fromkeys(p.id for p in cited)), reason=SOURCE_CHANGED)
         units.append(unit)
         used |= {each.id: each for each in cited}
     return replace(section, sentences=units, passages=list(used.values()))
@@ -116,23 +117,14 @@ def _trimmed(passages: list[Passage], standings: dict[Source, Standing]) -> list
 
 
 def _judged(workspace: Workspace, article: Article, ledger: Ledger) -> Article:
-    from editor_agent.graph.settling import check
-
     job = workspace.job(workspace.library(article.assignment, ledger), ledger)
-    passages = list(article.passages.values())
-    evidence = Evidence(passages, article.calculations, job.language.tag, article.example, as_cited=True)
-
-    def judged(section: Section) -> Section:
-        units = [_without_a_source(unit) if _is_open(unit) and not unit.cites else unit for unit in section.sentences]
-        checked = check(job, units, evidence).sentences
-        pairs = zip(section.sentences, checked, strict=True)
-        return replace(section, sentences=[_lapsed(new) if _is_open(old) else old for old, new in pairs])
-
-    return replace(article, sections=all_at_once(judged, article.sections))
-
-
-def _is_open(unit: Sentence) -> bool:
-    return unit.verdict == "unchecked" and unit.kind != "code"
+    evidence = replace(job.evidence(list(article.passages.values()), article.example), as_cited=True)
+    text = Text([section.sentences for section in article.sections])
+    gone = [place for place in text.unchecked if not text.sentences[place].cites]
+    checked = check(job.judge, text.with_sentences({i: [_without_a_source(text.sentences[i])] for i in gone}), evidence)
+    pairs = enumerate(zip(text.sentences, checked.sentences, strict=True))
+    lapsed = {place: [_lapsed(new)] for place, (old, new) in pairs if new.verdict != old.verdict}
+    return article.with_body(checked.with_sentences(lapsed).sections)
 
 
 def _without_a_source(unit: Sentence) -> Sentence:

@@ -8,7 +8,6 @@ from typing import Any
 
 from editor_agent.article import Article, Change, Sentence
 from editor_agent.assignment import digest
-from editor_agent.checks.status import faults, removals
 from editor_agent.draft import plain
 from editor_agent.editing.checking import check_article
 from editor_agent.editing.merging import has_embeds, linked_words
@@ -16,6 +15,8 @@ from editor_agent.editing.reading_back import read_back
 from editor_agent.editing.saving import save, text_as_shown
 from editor_agent.editing.splicing import section_text, with_mended, with_section, with_title
 from editor_agent.errors import ArticleError, EditedMeanwhile
+from editor_agent.factcheck import Text, check
+from editor_agent.factcheck.status import faults, removals
 from editor_agent.graph.headlines import (
     checked_headlines,
     evidence_for_headlines,
@@ -24,7 +25,6 @@ from editor_agent.graph.headlines import (
     with_headlines,
 )
 from editor_agent.graph.revision import RevisionRequest, revised
-from editor_agent.graph.settling import check
 from editor_agent.graph.state import Job
 from editor_agent.holds import FROM_OUTSIDE, UNSUPPORTED, Hold
 from editor_agent.language import in_script
@@ -85,7 +85,7 @@ def _revised(job: Job, old: Article, text: str, request: RevisionRequest) -> tup
         new, text, changes = _retitled(job, old, text, request.heading)
     else:
         new, text, changes = _with_new_body(job, old, text, request)
-        new, text, mended = _with_headlines_mended(job, old, new, text)
+        new, text, mended = _with_headlines_mended(job, old, _with_recalls_checked(job, new), text)
         changes += mended
     # A person has seen the earlier reasons, and may have approved the article in spite of them.
     seen = [*old.holds, *_holds(old, [])]
@@ -101,10 +101,10 @@ def _retitled(job: Job, old: Article, text: str, words: str) -> tuple[Article, s
     title = replace(heading(in_script(words, job.language.tag)), cites=[passage.id for passage in body.passages])
     if not title.text:
         raise ArticleError("the title is empty")
-    [title] = check(job, [replace(title, repaired=True)], body).sentences
+    [title] = check(job.judge, Text([[title]]), body).sentences
     if title.verdict == "unsupported":
         return old, text, [Change(title.text, "", title.reason, "heading")]
-    return replace(old, title=replace(title, cites=[], repaired=False)), with_title(text, title.text), []
+    return replace(old, title=replace(title, cites=[])), with_title(text, title.text), []
 
 
 def _with_new_body(job: Job, old: Article, text: str, request: RevisionRequest) -> tuple[Article, str, list[Change]]:
@@ -127,6 +127,15 @@ def _with_new_body(job: Job, old: Article, text: str, request: RevisionRequest) 
         sections[place] = replace(section, changes=sections[place].changes + section.changes)
     new = replace(old, sections=sections, calculations=old.calculations | request.calculations)
     return new, with_section(text, old, place, section, is_new), list(section.changes)
+
+
+def _with_recalls_checked(job: Job, article: Article) -> Article:
+    """A sentence of another section may have rested on one that has changed. It is judged, and not reworded."""
+    text = Text([section.sentences for section in article.sections])
+    reopened = text.without_stale_recalls()
+    only = [place for place, units in enumerate(text.sections) if units != reopened.sections[place]]
+    evidence = replace(job.evidence(list(article.passages.values()), article.example), as_cited=True)
+    return article.with_body(check(job.judge, replace(reopened, only=only), evidence).sections)
 
 
 def _with_headlines_mended(job: Job, old: Article, new: Article, text: str) -> tuple[Article, str, list[Change]]:

@@ -7,15 +7,15 @@ from typing import Any
 
 from editor_agent.article import BRIEF, Passage, Section, Sentence
 from editor_agent.assignment import section_count
-from editor_agent.checks.quotations import NEGATION, bare_words
-from editor_agent.checks.wording import leans_on_previous, overlap
 from editor_agent.draft import escape, plain
 from editor_agent.errors import BadReply, DeadEnd
+from editor_agent.factcheck.quotations import bare_words
 from editor_agent.graph.headlines import heading, read_tags
 from editor_agent.graph.planning import clean_title, read_title
 from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.state import Headlines, Job, Part, Plan
 from editor_agent.language import in_script, is_written_in, length, terms
+from editor_agent.language.wording import NEGATION, leans_on_previous, overlap
 from editor_agent.models.replies import json_object
 from editor_agent.outline import Outline
 from editor_agent.sources.passages import Ranking, opening, stretches

@@ -10,11 +10,10 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from editor_agent.article import Article, Passage, Sentence, Source
-from editor_agent.checks.sentences import Evidence
 from editor_agent.draft import ADDRESS, escape, parse_like, plain
 from editor_agent.errors import BadReply, Refused
+from editor_agent.factcheck import Evidence, Text, settle
 from editor_agent.graph.prompting import prompt
-from editor_agent.graph.settling import settle
 from editor_agent.graph.state import ContentState, Headlines, Job
 from editor_agent.graph.write import read_section
 from editor_agent.language import in_script, join_sentences, one_line
@@ -49,8 +48,7 @@ def lead(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
 def check_lead(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     """It need not wait for the mends, which only add to what has passed."""
     body = []
-    for place in range(len(state["plan"].outline)):
-        units = state["reviews"][place].sentences if place in state["reviews"] else []
+    for place, units in enumerate(state["reviewed"].sections):
         cut = {index for index, new in state["edits"].get(place, {}).items() if not new}
         body.append([unit for i, unit in enumerate(units) if unit.verdict != "unsupported" and i not in cut])
     is_sourced = any(unit.cites for units in body for unit in units)
@@ -87,8 +85,8 @@ def evidence_for_headlines(job: Job, article: Article) -> Evidence:
     body = body_as_evidence(job, [section.sentences for section in article.sections])
     if not article.close_to_sources:
         return body
-    cites = Evidence(article.dossier).closest(" ".join(sentence.text for sentence in article.lead), 1)
-    return replace(body, passages=body.passages + [article.passages[cite] for cite in cites])
+    closest = Evidence(article.dossier).closest(" ".join(sentence.text for sentence in article.lead), 1)
+    return replace(body, passages=body.passages + closest)
 
 
 def headlines_of(article: Article) -> Headlines:
@@ -137,13 +135,13 @@ def checked_headlines(job: Job, headlines: Headlines, evidence: Evidence) -> Hea
         units = [Sentence(escape(given), "heading", TITLE, verdict="no-claim"), *others]
     elif is_new and 0 < (limit := job.language.title_limit) < len(plain(headlines.title.text)):
         units[0] = replace(units[0], verdict="unsupported", reason=f"it must have at most {limit} characters")
-    # A tag is published too. One that fails is dropped, as if it had been mended already.
+    # A tag is published too. Like a person's words it is not mended, and then one that fails is dropped.
     everything = [passage.id for passage in evidence.passages]
-    units += [
-        Sentence(f"Tag: {escape(tag)}", "heading", TAGS, cites=everything, repaired=True) for tag in headlines.tags
-    ]
-    units, changes = settle(job, units, evidence, headlines.changes)
-    tags = [plain(unit.text).removeprefix("Tag: ") for unit in units if unit.block == TAGS]
+    units += [Sentence(f"Tag: {escape(tag)}", "heading", TAGS, cites=everything, own=True) for tag in headlines.tags]
+    text = settle(job.judge, Text([units], changes={0: headlines.changes}), evidence)
+    units, changes = text.sentences, text.changes[0]
+    passed = [unit for unit in units if unit.block == TAGS and unit.verdict != "unsupported"]
+    tags = [plain(unit.text).removeprefix("Tag: ") for unit in passed]
     headlines = from_units(job, headlines, units, evidence)
     return replace(headlines, lead=_within_limit(job, headlines.lead), tags=tags, changes=changes)
 

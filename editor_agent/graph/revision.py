@@ -7,12 +7,11 @@ from functools import partial
 from typing import Any, Literal
 
 from editor_agent.article import Article, Passage, Section
-from editor_agent.checks.sentences import Evidence
-from editor_agent.checks.tidying import without_orphans
 from editor_agent.errors import ArticleError
+from editor_agent.factcheck import Text, settle
+from editor_agent.factcheck.tidying import without_orphans
 from editor_agent.graph.headlines import NO_HEADING, heading
 from editor_agent.graph.prompting import ids_by_mark, marks_in, numbered, prompt
-from editor_agent.graph.settling import settle
 from editor_agent.graph.sparing import is_a_person_s, spared
 from editor_agent.graph.state import Job
 from editor_agent.graph.write import read_section
@@ -47,8 +46,7 @@ def revised(job: Job, article: Article, request: RevisionRequest, links: Sequenc
     unseen = list({passage.id: passage for passage in request.found if passage.id not in known}.values())
     room = job.room(2 * NEW_EVIDENCE, 2_000) // 2
     new = Ranking(unseen).best(request.instruction, room)
-    calculations = article.calculations | request.calculations
-    evidence = Evidence([*known.values(), *new], calculations, job.assignment.language, article.example)
+    evidence = job.evidence([*known.values(), *new], article.example)
     cited = evidence.cited([cite for unit in old.sentences for cite in unit.cites])
     on_file = Ranking([passage for passage in known.values() if passage not in cited]).best(request.instruction, room)
     shown = numbered(evidence.passages, cited + on_file + new)
@@ -65,12 +63,15 @@ def revised(job: Job, article: Article, request: RevisionRequest, links: Sequenc
         theirs=[unit.text for unit in old.sentences if is_a_person_s(unit)],
         links=links,
         passages=shown,
-        calculations=evidence.calculations,
+        calculations=article.calculations | request.calculations,
     )
     read = partial(read_section, job.assignment.language, ids_by_mark(shown))
     units = job.model.ask("revise", messages, read, 1_200 + 4 * length(draft))
-    units, changes = settle(job, spared(old.sentences, units, request.instruction, links), evidence)
-    units = without_orphans(units)
+    place, sections = request.number - 1, [section.sentences for section in article.sections]
+    later = sections[place:] if request.action == "add" else sections[place + 1 :]
+    text = Text([*sections[:place], spared(old.sentences, units, request.instruction, links), *later], only=[place])
+    text = settle(job.judge, text.without_stale_recalls(), evidence)
+    units, changes = without_orphans(text.sections[place]), text.changes.get(place, [])
     cites = list(dict.fromkeys(cite for unit in units for cite in unit.cites))
     if not cites and not any(unit.own for unit in units):
         raise ArticleError("no sentence of the revision was supported by its source, so the section is as it was")

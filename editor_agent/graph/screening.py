@@ -30,7 +30,7 @@ def screened(job: Job, new: list[Passage], ask: Callable[[list[Passage]], T]) ->
 def _is_refused(job: Job, source: Source, passages: list[Passage]) -> bool:
     own = [passage for passage in passages if passage.source.whole == source]
     try:
-        job.model.ask("research", job.model.prompt("screen", passages=list(enumerate(own, 1))), str, 50)
+        job.model.ask("screen", job.model.prompt("screen", passages=list(enumerate(own, 1))), str, 50)
     except Refused:
         return True
     return False

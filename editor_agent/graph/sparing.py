@@ -6,9 +6,9 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from editor_agent.article import Sentence
-from editor_agent.checks.wording import overlap, term_set
 from editor_agent.draft import plain
 from editor_agent.language import split_sentences
+from editor_agent.language.wording import overlap, term_set
 
 _HANDS_OFF = re.compile(
     r"(?i)\b(?:keep|leave|except|preserve|untouched|unchanged|do not|don['’]t)\b|保留|保持|不要|别[动改删]"

@@ -10,8 +10,11 @@ from langchain_core.tools import BaseTool
 from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
 
 from editor_agent.abilities import Abilities
-from editor_agent.article import Article, Change, Link, Passage, Section, Sentence, Source, Usage
-from editor_agent.assignment import Assignment, section_count
+from editor_agent.addresses import publishable
+from editor_agent.article import Article, Change, Link, Operand, Passage, Section, Sentence, Source, Usage, Working
+from editor_agent.assignment import Assignment, is_url, section_count
+from editor_agent.factcheck.evidence import Evidence
+from editor_agent.factcheck.text import Objection, Text
 from editor_agent.holds import Hold
 from editor_agent.language import Profile, profile
 from editor_agent.models.chat import Model
@@ -50,6 +53,14 @@ class Job:
     @property
     def can(self) -> Abilities:
         return self.model.settings.can
+
+    @property
+    def judge(self) -> Model | None:
+        return self.model.judge
+
+    def evidence(self, passages: list[Passage], example: str = "") -> Evidence:
+        given = frozenset(map(publishable, filter(is_url, self.assignment.sources)))
+        return Evidence(passages, self.assignment.language, example, given)
 
     @property
     def language(self) -> Profile:
@@ -116,14 +127,6 @@ class Lookup:
 
     query: str
     hits: list[Hit]
-
-
-@dataclass(frozen=True)
-class Checked:
-    """Sentences with their verdicts, and what the judge would put in the place of those that failed."""
-
-    sentences: list[Sentence]
-    mends: dict[int, list[Sentence]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -216,7 +219,7 @@ class State(Request, Result):
 class ContentState(Opened, Content, Research):
     planned: bool  # the conversation has ended in the plan
     drafts: Annotated[dict[int, list[Sentence]], operator.or_]
-    reviews: dict[int, Checked]
+    reviewed: Text
     edits: dict[int, dict[int, list[Sentence]]]  # what the line editor puts in a sentence's place; nothing for a cut
 
 
@@ -231,23 +234,26 @@ class SectionOrder(TypedDict):
 
 
 # Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
-CHECKPOINT_VERSION = 8
+CHECKPOINT_VERSION = 9
 # The checkpointer rebuilds these types and no others.
 STORED_TYPES = [
     Article,
     Assignment,
     Change,
-    Checked,
     Headlines,
     Hit,
     Hold,
     Link,
     Lookup,
+    Objection,
+    Operand,
     Part,
     Passage,
     Plan,
     Section,
     Sentence,
     Source,
+    Text,
     Usage,
+    Working,
 ]

@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from editor_agent.article import Article, Change, Section
-from editor_agent.checks.status import faults, removals, shortfalls
-from editor_agent.checks.tidying import without_repeats
 from editor_agent.errors import DeadEnd, Refused
+from editor_agent.factcheck.status import faults, removals, shortfalls
+from editor_agent.factcheck.tidying import without_repeats
 from editor_agent.graph.embedded import headlines_from_sources
 from editor_agent.graph.headlines import body_as_evidence, checked_headlines, with_headlines
 from editor_agent.graph.linking import place_links
@@ -51,8 +51,8 @@ def summary(state: State, job: Job) -> dict[str, Article]:
         close_to_sources=not job.can.compose,
     )
     article = with_headlines(article, headlines)
-    holds = [*removals(article), *faults(article, judged=job.can.judge), *shortfalls(article, job.words, plan.form)]
-    if any(unit.verdict == "unsupported" for unit in article.sentences):  # a heading of the user's outline
+    holds = [*removals(article), *faults(article, judged=bool(job.judge)), *shortfalls(article, job.words, plan.form)]
+    if any(unit.verdict == "unsupported" for unit in article.sentences):  # a heading of the user's, say
         holds.append(UNSUPPORTED)
     links, unplaced = place_links(job, article)
     notices = state["notices"] + job.library.left_out() + unplaced

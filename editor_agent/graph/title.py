@@ -7,7 +7,6 @@ from typing import Any
 from langchain_core.messages import AnyMessage
 
 from editor_agent.article import BRIEF, Passage, Source
-from editor_agent.checks.wording import overlap
 from editor_agent.errors import ArticleError, DeadEnd, Outage, Refused
 from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.research import take_turn
@@ -15,6 +14,7 @@ from editor_agent.graph.screening import screened
 from editor_agent.graph.state import Job, Lookup, Researched, State
 from editor_agent.graph.tools import CALLS_A_ROUND
 from editor_agent.language import in_other_language
+from editor_agent.language.wording import overlap
 from editor_agent.outline import read_outline
 from editor_agent.sources.dossier import choose
 from editor_agent.sources.search import Hit
@@ -55,7 +55,7 @@ def _first_turn(job: Job, today: str, dossier: list[Passage]) -> list[AnyMessage
     is_private = job.assignment.web and job.assignment.sources  # its outline may be made of the documents
     passages, outline = numbered(dossier, shown), None if is_private else job.outline
     question = prompt(job, "research", today=today, passages=passages, searches=searches, outline=outline)
-    return question + take_turn(job, "title", question)
+    return question + take_turn(job, "research", question)
 
 
 def _from_the_web(job: Job) -> tuple[list[Lookup], list[Passage]]:

@@ -1,20 +1,15 @@
 """The research tools. They only read, and each adds what it found to the state."""
 
-import ast
 import asyncio
-import math
-import operator
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-import simpleeval
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langchain_core.tools import BaseTool, tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
@@ -26,6 +21,7 @@ from editor_agent.addresses import publishable
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import is_url
 from editor_agent.errors import Outage, RunStopped, UsageError
+from editor_agent.factcheck.arithmetic import work_out
 from editor_agent.graph.state import Job, Lookup
 from editor_agent.language import fold, one_line, printable
 from editor_agent.sources.cutting import cut
@@ -41,7 +37,6 @@ CALLS_A_ROUND = 8
 _SHOWN_HITS = 4
 _SHOWN_BYTES = 1_500
 _ANSWER_CHARACTERS = 3_000
-_EXPRESSION_CHARACTERS = 300
 _SIGNS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-"})
 
 
@@ -100,28 +95,14 @@ def calculate(expression: str, runtime: Runtime) -> Command[Any]:
     return _answer(runtime, result, calculations={_in_python(expression): result})
 
 
+def arithmetic(expression: str) -> str:
+    return format(work_out(_in_python(expression)), "f")  # with no exponent, as a sentence would give it
+
+
 def _in_python(expression: str) -> str:
     """Only a comma that groups thousands goes: 1,5 is not fifteen."""
     plain = fold(re.sub("[²³]", lambda power: f"^{power[0]}", one_line(expression))).translate(_SIGNS)
     return re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", plain)
-
-
-def arithmetic(expression: str) -> str:
-    operators: dict[type, Callable[..., Any]] = {
-        ast.Add: lambda a, b: math.fsum([a, b]),  # numbers only: + would join strings
-        ast.Sub: operator.sub,
-        ast.Mult: lambda a, b: float(a) * float(b),
-        ast.Div: operator.truediv,
-        ast.Pow: math.pow,  # in floats, so a huge power overflows at once
-        ast.USub: operator.neg,
-        ast.UAdd: operator.pos,
-    }
-    if len(expression) > _EXPRESSION_CHARACTERS:
-        raise ValueError("the expression is too long")
-    value = float(simpleeval.SimpleEval(operators, {"sqrt": math.sqrt}, {"pi": math.pi}).eval(_in_python(expression)))
-    if not math.isfinite(value):
-        raise ValueError("the result is no number")
-    return format(Decimal(f"{value:.12g}"), "f")  # with no exponent, as a sentence would give it
 
 
 @tool

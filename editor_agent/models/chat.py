@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, TypeVar
@@ -25,7 +25,7 @@ from editor_agent.calls.call import Call, Payer, Rate
 from editor_agent.calls.threads import within
 from editor_agent.language import Language, tokens
 from editor_agent.models import embedded
-from editor_agent.models.client import client, lacks_the_route, our_errors
+from editor_agent.models.client import client, lacks_the_route, naming, our_errors
 from editor_agent.models.own import ask_own_model
 from editor_agent.models.prices import known_window, price
 from editor_agent.models.quirks import Quirks, quirks_of
@@ -53,6 +53,11 @@ class Model:
     @property
     def name(self) -> str:
         return self.settings.model or embedded.default_model(self.language)
+
+    @property
+    def judge(self) -> "Model | None":
+        """The model that checks what this one writes, if any can."""
+        return replace(self, settings=self.settings.judge) if self.settings.judge else None
 
     @property
     def quirks(self) -> Quirks:
@@ -139,7 +144,7 @@ class Model:
             nonlocal thinking
             again = [HumanMessage(render("again", settings.prompts, complaint=complaint))] if complaint else []
             started = datetime.now(UTC)
-            message = self._send(messages + again, tools, quirks.body | body, cap(), on_text)
+            message = self._send(stage, messages + again, tools, quirks.body | body, cap(), on_text)
             if is_cut_off(message):
                 thinking *= 2
             return message.model_dump(mode="json"), self._usage(message, started)
@@ -156,6 +161,7 @@ class Model:
 
     def _send(
         self,
+        stage: str,
         messages: list[AnyMessage],
         tools: Sequence[dict[str, Any]],
         body: dict[str, Any],
@@ -164,13 +170,13 @@ class Model:
     ) -> BaseMessage:
         settings = self.settings
         if settings.chat_model:
-            ask = partial(ask_own_model, settings.chat_model, messages, tools)
+            ask = partial(ask_own_model, settings.chat_model, stage, messages, tools)
             return within(settings.model_timeout, self.name, ask)
 
         def exchange(responses_api: bool) -> BaseMessage:
             chat = client(service, self.name, settings.model_timeout, responses_api)
             bound = chat.bind_tools(tools) if tools else chat
-            options = _options(self.quirks, body, cap, responses_api)
+            options = _options(self.quirks, body, cap, responses_api) | naming(stage)
             if not on_text:
                 return bound.invoke(messages, **options)
             whole: Any = AIMessageChunk(content="")

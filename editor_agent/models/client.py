@@ -23,6 +23,7 @@ from editor_agent.errors import DeadlineMissed, Passing, Unreachable, UsageError
 from editor_agent.models import reasoning
 from editor_agent.services import Service
 
+STAGE_HEADER = "X-Editor-Stage"
 _PIECE, _USAGE = "piece", "usage"
 
 
@@ -131,6 +132,11 @@ def client(service: Service, model: str, timeout: float, responses_api: bool) ->
     if service.name != "openai":  # it takes the user's OpenAI account from the environment
         chat.root_client.organization = chat.root_client.project = None
     return chat
+
+
+def naming(stage: str) -> dict[str, Any]:
+    """The request's option that names its stage, so that a gateway can bill by it."""
+    return {"extra_headers": {STAGE_HEADER: stage}}
 
 
 def transport(service: Service) -> httpx2.Client | None:

@@ -9,7 +9,7 @@ from editor_agent.article import Usage
 from editor_agent.calls.call import Call, Payer
 from editor_agent.calls.threads import within
 from editor_agent.errors import ArticleError, BadReply
-from editor_agent.models.client import first_item, our_errors, transport
+from editor_agent.models.client import first_item, naming, our_errors, transport
 from editor_agent.render.cover.card import fit_cover
 from editor_agent.services import PROVIDERS, Service
 from editor_agent.settings import Settings
@@ -36,7 +36,9 @@ def generate_cover(settings: Settings, payer: Payer, prompt: str) -> bytes:
             http_client=transport(service),
         )
         with api, our_errors(service):
-            reply = api.images.generate(model=settings.image_model, prompt=prompt, size=_SIZE, quality="medium")
+            reply = api.images.generate(
+                model=settings.image_model, prompt=prompt, size=_SIZE, quality="medium", **naming("image")
+            )
             picture = first_item(reply, "data")
         return picture and picture.b64_json, Usage(1, cost=settings.image_price or None)
 

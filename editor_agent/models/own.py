@@ -5,10 +5,12 @@ from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AnyMessage, BaseMessage
+from langchain_openai.chat_models.base import BaseChatOpenAI
 
 from editor_agent.calls.failures import failure
 from editor_agent.errors import ArticleError
 from editor_agent.language import one_line
+from editor_agent.models.client import naming
 
 _REASON_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
 _OUR_REASONS = {
@@ -21,10 +23,13 @@ _OUR_REASONS = {
 }
 
 
-def ask_own_model(chat: BaseChatModel, messages: list[AnyMessage], tools: Sequence[dict[str, Any]]) -> BaseMessage:
+def ask_own_model(
+    chat: BaseChatModel, stage: str, messages: list[AnyMessage], tools: Sequence[dict[str, Any]]
+) -> BaseMessage:
     """Its reply, with the reason for its ending in OpenAI's words."""
+    options = naming(stage) if isinstance(chat, BaseChatOpenAI) else {}  # others may refuse the option
     try:
-        reply = (chat.bind_tools(tools) if tools else chat).invoke(messages)
+        reply = (chat.bind_tools(tools) if tools else chat).invoke(messages, {"metadata": {"stage": stage}}, **options)
     except Exception as error:  # each provider's package has errors of its own
         if isinstance(status := getattr(error, "status_code", None), int):
             raise failure(chat.get_name(), status, str(error), {}) from None

@@ -160,8 +160,9 @@ def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> No
             wikipedia = f"https://{each.language.partition('-')[0]}.wikipedia.org"
             if each.web and not is_allowed(wikipedia, each.sites, each.not_sites):
                 raise UsageError("with no search key only Wikipedia is searched; other sites need SERPER_API_KEY")
-    if budgeted and price(settings, datetime.now(UTC), 1, 1) is None:
-        raise UsageError(f"--budget needs the price of {settings.model}; set EDITOR_MODEL_PRICE, as in 0.30/1.20")
+    for model, variable in [(settings, "EDITOR_MODEL_PRICE"), (settings.own_judge, "EDITOR_JUDGE_MODEL_PRICE")]:
+        if budgeted and model and price(model, datetime.now(UTC), 1, 1) is None:
+            raise UsageError(f"--budget needs the price of {model.model}; set {variable}, as in 0.30/1.20")
     if budgeted and settings.image_model and not settings.image_price:
         raise UsageError(f"--budget needs the price of {settings.image_model}; set EDITOR_IMAGE_PRICE, as in 0.04")
 
@@ -169,10 +170,10 @@ def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> No
 def estimate(settings: Settings, assignment: Assignment) -> float:
     """What an article is expected to cost at most, with room for its last call's worst case."""
     text = assignment.text_bytes(settings.can)
-    # The dossier is paid for once by the researcher and about once more by the judges; a token is about four bytes.
-    dossier = dossier_bytes(text) // 4
-    uncached = 12_000 + 3 * dossier
+    now, dossier = datetime.now(UTC), dossier_bytes(text) // 4  # a token is about four bytes
     cached = (section_count(text) + 1) * (dossier + 4_000)  # each writer reads it again
-    tokens = price(settings, datetime.now(UTC), uncached + cached, 1_500 + int(text / 2), cached) or 0
+    tokens = price(settings, now, 6_000 + 2 * dossier + cached, 1_000 + int(text / 2), cached) or 0
+    if settings.judge:  # it is read sentence by sentence, and then as a whole
+        tokens += price(settings.judge, now, 6_000 + 2 * dossier, 500) or 0
     searches = 5 * settings.search_price if assignment.web else 0
     return tokens + searches + settings.image_price

@@ -7,9 +7,9 @@ from functools import partial
 from editor_agent.article import Passage, Source, Usage
 from editor_agent.assignment import Assignment, assign
 from editor_agent.calls.run_limits import Limits
-from editor_agent.checks.wording import overlap
 from editor_agent.errors import BadReply, UsageError
 from editor_agent.language import tokens
+from editor_agent.language.wording import overlap
 from editor_agent.limits import MAX_ITEMS_TO_PICK
 from editor_agent.progress import Reporter
 from editor_agent.runs.backlog import as_first_guessed

@@ -15,7 +15,7 @@ from editor_agent.calls.call import Call, Payer
 from editor_agent.calls.threads import within
 from editor_agent.errors import BadReply
 from editor_agent.language import tokens
-from editor_agent.models.client import our_errors, transport
+from editor_agent.models.client import STAGE_HEADER, our_errors, transport
 from editor_agent.models.prices import price
 from editor_agent.settings import Settings
 from editor_agent.storage.vectors import Vectors, open_vectors
@@ -54,6 +54,7 @@ class Meaning:
                 api_key=SecretStr(service.key or "none"),
                 check_embedding_ctx_length=False,  # which would send OpenAI's token numbers in place of text
                 max_retries=0,
+                default_headers={STAGE_HEADER: "index"},
                 http_client=transport(service),
             )
             with our_errors(service):

@@ -9,9 +9,9 @@ from pathlib import Path
 from editor_agent.addresses import publishable
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import Assignment, is_url
-from editor_agent.checks.wording import overlap
 from editor_agent.errors import ArticleError, BadFile
 from editor_agent.language import length
+from editor_agent.language.wording import overlap
 from editor_agent.sources.cutting import cut
 from editor_agent.sources.documents import Documents
 from editor_agent.sources.fetching import Gone, fetch

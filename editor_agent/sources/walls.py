@@ -2,8 +2,8 @@
 
 import re
 
-from editor_agent.checks.wording import overlap, term_set
 from editor_agent.language import length
+from editor_agent.language.wording import overlap, term_set
 from editor_agent.sources.readers import Unreadable
 
 _SHORT = 250  # words; a wall has no more to say

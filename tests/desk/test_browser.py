@@ -18,8 +18,8 @@ def test_from_a_new_topic_to_approval(desk, sim, outputs, page):
         if request.step == "judge" and "\n1. # " in request.prompt:  # the title
             gate.wait(120)
         if request.step == "write" and "Write section 1," in request.prompt:  # so that it is held for review
-            return model.answer(request.body, 0) + "\n\n1. Spend 98,765 pounds.[1]"
-        return re.sub("=> .*", "=> DROP", model.answer(request.body, 0)) if request.step == "judge" else None
+            return model.answer(request) + "\n\n1. Spend 98,765 pounds.[1]"
+        return re.sub("=> .*", "=> DROP", model.answer(request)) if request.step == "judge" else None
 
     sim.script = script
     page.on("request", lambda request: asked.append(request.url))

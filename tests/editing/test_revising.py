@@ -46,11 +46,11 @@ def edit(workspace, slug, change):
 
 
 def answering(sim, mend=None, **steps):
-    """`mend` is what the judge offers for whatever it fails."""
+    """`mend` is what is offered for whatever fails."""
 
     def script(request):
-        if request.step == "judge" and mend:
-            return re.sub("=> .*", f"=> {mend}", model.answer(request.body, 0))
+        if request.step in ("judge", "mend") and mend:
+            return re.sub("=> .*", f"=> {mend}", model.answer(request))
         return steps.get(request.step)
 
     sim.script = script

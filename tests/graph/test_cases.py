@@ -26,7 +26,7 @@ def folders():
 
 
 def usual(request):
-    return model.answer(request.body, 0)
+    return model.answer(request)
 
 
 def titled(request, title):

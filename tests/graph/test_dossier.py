@@ -32,7 +32,7 @@ def test_the_planner_and_every_writer_see_the_whole_dossier_under_the_same_numbe
     assert 45_000 < len("".join(dossier.values())) < 51_000
     for request in sim.requests("plan") + sim.requests("write"):
         assert {number: text.strip() for number, text in model.passages(request.prompt).items()} == dossier
-    for request in sim.requests("judge")[:6]:
+    for request in [*sim.requests("judge")[:3], *sim.requests("contrary")]:
         assert all(dossier[number] == text.strip() for number, text in model.passages(request.prompt).items())
 
 
@@ -115,7 +115,7 @@ def test_news_from_old_sources_is_held(sim, form, dated, held):
         if request.kind == "search":
             return Reply({"organic": [hit | {"date": dated} for hit in web.results(request.body["q"], sim.sites)]})
         if request.step == "plan":
-            return model.answer(request.body, 0).replace("explainer", form)
+            return model.answer(request).replace("explainer", form)
 
     sim.script = script
     expected = ["it was planned as news, but its newest source is from 2019-03-04"] if held else []

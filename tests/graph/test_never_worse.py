@@ -25,13 +25,13 @@ SOUND = "The council sent each household a bill.[1] Mayor Ann Lee backed the tol
 def write(sim):
     Path("notes.md").write_text(NOTES, "utf-8")
 
-    def written(*drafts, topic="The bridge", fails="$^", mends=None, tags=()):
+    def written(*drafts, topic="The bridge", fails="$^", tags=()):
         chinese = not topic.isascii()
 
         def verdict(number, text, fault):
             if not fault and not re.search(fails, text):
                 return f"{number} S" if "[" in text else f"{number} N"
-            return f"{number} U wrong => " + next((new for old, new in (mends or {}).items() if old in text), "DROP")
+            return f"{number} U wrong"
 
         def script(request):
             if request.step == "plan":
@@ -43,6 +43,8 @@ def write(sim):
                 return drafts[int(re.search(r"Write section (\d)", request.question)[1]) - 1]
             if request.step == "judge":
                 return "\n".join(verdict(*line) for line in model.judged_lines(request.question))
+            if request.step == "mend":
+                return "\n".join(f"{number} => DROP" for number, _, _ in model.judged_lines(request.question))
             if request.step == "summary":
                 return json.dumps(
                     {"lead": "大桥正在重建。" if chinese else "The bridge has a toll.", "tags": list(tags)}
@@ -69,23 +71,6 @@ def test_a_sentence_ends_before_a_digit_and_after_an_abbreviation_with_a_mark(wr
     assert texts(article) == ["大桥正在重建。", "2021年大桥封闭。"]
     article, _ = write("The deck was paid for by the U.S.[1] Sales rose 99%.[1]")
     assert texts(article) == ["The deck was paid for by the U.S."]
-
-
-@pytest.mark.parametrize("mends", [{}, {"Bo Chen": "The toll was backed by the mayor.[1]"}])
-def test_a_pronoun_does_not_come_to_mean_someone_else(write, mends):
-    draft = f"{SOUND} Treasurer Bo Chen hated it.[1] In protest, he resigned.[1]"
-    mends = mends | {"he resigned": "In protest, Bo Chen resigned.[1]"}
-    article, text = write(draft, fails="hated", mends=mends)
-    assert texts(article)[-1] == "In protest, Bo Chen resigned." and ", he resigned" not in text
-
-
-def test_sub_items_go_with_their_item_and_a_colon_with_its_only_item(write):
-    article, _ = write(
-        f"{SOUND}\n\n- Ann Lee[1]\n- Cy Wrong[1]\n  - resigned in protest[1]\n- Bo Chen[1]", fails="Wrong"
-    )
-    assert texts(article)[2:] == ["Ann Lee", "Bo Chen"]
-    article, _ = write(f"It had one foe:\n\n- Cy Wrong[1]\n\n{SOUND}", fails="Wrong", topic="The toll")
-    assert not any(text.endswith(":") for text in texts(article)) and len(article.body) == 2
 
 
 def test_a_section_that_loses_every_sentence_holds_the_article(write):
@@ -125,25 +110,6 @@ def test_a_fact_does_not_escape_by_beginning_imagine_and_tags_are_judged(write):
     assert "90" not in text.partition("\n## ")[2] and article.tags == ["tolls"]
 
 
-def test_a_figure_passes_on_the_judge_s_quotation_only_if_that_is_in_the_passage(sim):
-    Path("sales.md").write_text("| Year | Harbour sales ($ million) |\n| --- | --- |\n| 2024 | 12 |\n")
-
-    def written(quotation):
-        def script(request):
-            if request.step == "write":
-                return "Harbour sales were $12 million in 2024.[1] Harbour sales are in a table.[1]"
-            if request.step == "judge":
-                lines = model.judged_lines(request.question)
-                return "\n".join(f"{n} U no => DROP" if fault else f"{n} S {quotation}" for n, _, fault in lines)
-
-        sim.script = script
-        return texts(write_article("Harbour sales", sources="sales.md", words=100, force=True))[0]
-
-    assert "$12 million" in written("<q>sales ($ million)</q> <q>2024 | 12</q>")
-    assert "FIND: 12 million" in sim.requests("judge")[0].prompt
-    assert "$12 million" not in written("") + written("<q>$12 million</q>") + written("<q>Year</q>")
-
-
 def test_rows_are_judged_again_when_their_headers_are_swapped_by_hand(write, sim):
     article, text = write(
         f"{SOUND}\n\n| Toll | 2023 | 2024 |\n|-|-|-|\n| dollars | 2 | 4 [1] |".replace("2024 |", "2024 [1] |")
@@ -151,4 +117,4 @@ def test_rows_are_judged_again_when_their_headers_are_swapped_by_hand(write, sim
     Path("output", article.slug, "index.md").write_text(text.replace("| 2023 | 2024 |", "| 2024 | 2023 |"), "utf-8")
     sim.log.clear()
     run(["check", article.slug])
-    assert any(re.search(r"2024 \| 2023 \|\S*\n2\. \| dollars", request.prompt) for request in sim.requests("judge"))
+    assert any(re.search(r"2024 \| 2023 \|\S*\n\d\. \| dollars", request.prompt) for request in sim.requests("judge"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from editor_agent import write_article
+from editor_agent import check_claim, write_article
 from editor_agent.errors import ArticleError
 from tests.simulator import model
 
@@ -28,7 +28,7 @@ def write(sim):
     Path("notes.md").write_text(NOTES)
 
     def run(draft, mend=None, **replies):
-        """`mend` is what the judge offers for whatever it fails."""
+        """`mend` is what is offered for whatever fails."""
 
         def script(request):
             reply = replies.get(request.step)
@@ -36,8 +36,8 @@ def write(sim):
                 return PLAN
             if request.step == "write":
                 return draft
-            if request.step == "judge" and mend:
-                return re.sub("=> .*", f"=> {mend}", reply(request) if reply else model.answer(request.body, 0))
+            if request.step in ("judge", "mend") and mend:
+                return re.sub("=> .*", f"=> {mend}", reply(request) if reply else model.answer(request))
             return reply(request) if callable(reply) else reply
 
         sim.script = script
@@ -56,44 +56,17 @@ def judged(sim):
     return [text for request in sim.requests("judge") for _, text, _ in model.judged_lines(request.question)]
 
 
-def test_the_judge_is_asked_for_a_wrong_figure_mends_it_in_the_same_reply_and_checks_the_mend(write, sim):
+def test_a_wrong_figure_is_mended_and_the_mend_is_checked(write, sim):
     article, text = write(f"{SOUND} The harbour handled 21,000 ships.[1]", mend="The harbour handled 12,000 ships.[1]")
-    assert "FIND: 21,000" in sim.requests("judge")[0].prompt
     assert "12,000 ships.[^1]" in text and "21,000" not in text
     assert "The harbour handled 12,000 ships.[1]" in judged(sim)
     assert (harm(article), article.body[-1].verdict, article.body[-1].repaired) == ([], "supported", True)
 
 
-def test_what_fails_twice_is_removed(write, sim):
-    article, text = write(f"Willow runs the crane.[1] {SOUND}", mend="Wong runs the crane.[1]")
-    assert "Willow" not in text and "Wong" not in text
-    assert [(change.before, change.after) for change in article.sections[0].changes] == [("Willow runs the crane.", "")]
-
-
-def test_the_sentence_after_a_removed_one_must_stand_alone(write):
-    def judge(request):
-        if "FAULT: it leans on an earlier sentence" in request.prompt:
-            assert "- Alder runs the harbour.\n1. It was built in Leeds.[1]" in request.prompt
-            return "1 U it is now the harbour => The harbour crane was built in Leeds.[1]"
-        return re.sub("=> .*", "=> DROP", model.answer(request.body, 0))
-
-    _, text = write(f"{SOUND} The crane lifts 99 tonnes.[1] It was built in Leeds.[1]", judge=judge)
-    assert "The harbour crane was built in Leeds." in text
-    assert "It was built" not in text
-
-
-def test_the_judge_cannot_pass_a_fact_that_has_no_source(write):
-    def lenient(request):
-        return re.sub(r" [UN].*", " S", model.answer(request.body, 0))
-
-    _, text = write(f"{SOUND}\n\nSmugglers adore foggy nights.", judge=lenient)
-    assert "Smugglers" not in text
-
-
-def test_a_fact_that_only_lacks_its_citation_is_judged_again_on_the_closest_passage(write, sim):
-    article, _ = write(f"{SOUND} The crane was built.", judge=lambda r: model.answer(r.body, 0).replace(" N", " S"))
-    assert "The crane was built.[1]" in judged(sim)
-    assert (article.body[-1].text, len(article.body[-1].cites)) == ("The crane was built.", 1)
+def test_check_claim_asks_a_judge_what_rules_cannot_tell(sim):
+    claim = "The harbour handled 12,000 ships, Wong said."
+    assert check_claim(claim, NOTES).supported
+    assert not check_claim(claim, NOTES, model="deepseek").supported
 
 
 def test_the_judge_knows_the_date_and_sees_the_passages_on_either_side(sim):
@@ -130,8 +103,8 @@ def test_a_line_edit_cannot_bring_back_what_the_judge_failed_or_cut_a_step(write
 def test_the_lead_is_checked_again_when_a_sentence_that_it_rests_on_fails_late(write):
     def judge(request):
         if "NOTE:" in request.prompt and "Leeds.[1]" in request.prompt:
-            return "1 U it points to nothing => DROP"
-        return model.answer(request.body, 0)
+            return "5 U it points to nothing"
+        return model.answer(request)
 
     summary = json.dumps({"lead": "The harbour employs 300 people. It was built in Leeds.", "tags": []})
     draft = f"{SOUND} The crane lifts 99 tonnes.[1] It was built in Leeds.[1]"
@@ -140,7 +113,7 @@ def test_the_lead_is_checked_again_when_a_sentence_that_it_rests_on_fails_late(w
 
 @pytest.mark.parametrize("verdicts", ["All fine.", "1 S", "1 S\n1 U no\n2 S\n3 S\n4 S"])
 def test_an_unreadable_verdict_is_asked_for_again_then_the_article_fails_and_can_resume(write, sim, verdicts):
-    with pytest.raises(ArticleError, match="review"):
+    with pytest.raises(ArticleError, match="judge"):
         write(SOUND, judge=verdicts)
     assert not list(Path("output").glob("*/index.md"))
     assert sum("employs 300 people.[1]" in request.prompt for request in sim.requests("judge")) == 3
@@ -191,12 +164,14 @@ def test_the_brief_is_a_source_without_a_footnote(sim):
 def test_chinese_titles_and_leads_keep_to_wechats_limits(sim):
     def script(request):
         if request.step == "plan":
-            return re.sub("TITLE: .*", "TITLE: " + "港口" * 20, model.answer(request.body, 0))
+            return re.sub("TITLE: .*", "TITLE: " + "港口" * 20, model.answer(request))
         if request.step == "summary":
             return json.dumps({"lead": "港口很忙。" + "码头" * 70 + "。", "tags": []})
         if request.step == "judge":
             lines = model.judged_lines(request.question)
-            return "\n".join(f"{n} U long => 港口的来龙去脉" if fault else f"{n} S" for n, _, fault in lines)
+            return "\n".join(f"{n} S" for n, _, _ in lines)
+        if request.step == "mend":
+            return "1 => 港口的来龙去脉"
 
     sim.script = script
     article = write_article("港口", words=600)

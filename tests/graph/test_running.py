@@ -24,6 +24,7 @@ from typing_extensions import TypedDict
 
 from editor_agent import EditorError, build_agent, write_article
 from tests.simulator import Reply, model
+from tests.simulator.server import Request
 
 ROOT = Path(__file__).parents[2]
 REQUEST = {"topic": "Tidal power", "words": 300}
@@ -104,8 +105,8 @@ def test_it_is_a_node_of_another_graph_which_may_also_save_articles(sim):
 
 
 def interrupted_and_resumed(sim, open_checkpointer):
-    """The last of the judges' first calls is refused. Another agent, as in another process, goes on."""
-    sim.script = lambda r: Reply({}, 401) if r.step == "judge" and sim.requests("judge")[2:3] == [r] else None
+    """The judge's second call is refused. Another agent, as in another process, goes on."""
+    sim.script = lambda r: Reply({}, 401) if r.step == "judge" and sim.requests("judge")[1:2] == [r] else None
     with pytest.raises(EditorError, match="401"):
         build_agent(checkpointer=open_checkpointer()).invoke(REQUEST, THREAD)
     sim.script = lambda request: None
@@ -172,8 +173,9 @@ class Plain(BaseChatModel):
     def _llm_type(self):
         return "plain"
 
-    def _generate(self, messages, *_, **__):
-        text = model.answer({"messages": convert_to_openai_messages(messages)}, 0)
+    def _generate(self, messages, stop=None, run_manager=None):
+        body = {"messages": convert_to_openai_messages(messages)}
+        text = model.answer(Request("model", run_manager.metadata["stage"], "", body, {}))
         reply = AIMessage(text, response_metadata={"stop_reason": self.stop_reason})
         return ChatResult(generations=[ChatGeneration(message=reply)])
 

@@ -37,7 +37,7 @@ def ask(name="deepseek"):
     return model(name).ask("trial", HELLO, str, 50)
 
 
-def first(sim, *replies, step="other"):
+def first(sim, *replies, step="trial"):
     waiting = list(replies)
     sim.script = lambda request: waiting.pop(0) if waiting and request.step == step else None
 

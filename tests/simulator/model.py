@@ -21,20 +21,6 @@ QUERIES = {
     False: ["funding costs", "operations management", "criticism debate", "latest plans"],
     True: ["资金 成本", "运营 管理", "争议 批评", "未来 计划"],
 }
-STEPS = {
-    "plan": "commissioning editor|A magazine story about",
-    "research": "You are the researcher|Otherwise reply DONE",
-    "write": "writing one section|You are a careful journalist",
-    "judge": "You are a fact checker",
-    "edit": "You are the line editor",
-    "summary": 'Write the lead of|"lead" is one sentence',
-    "chat": "desk editor's assistant",
-    "revise": "You are a careful subeditor",
-    "links": "You are placing the editor's links",
-    "pick": "You are the news editor",
-    "update": "You are the updates editor",
-    "sum": "with the calculate tool",
-}
 
 
 def question(body):
@@ -43,17 +29,9 @@ def question(body):
     return next((text for text in reversed(said) if not text.startswith("Your last reply")), "")
 
 
-def step_of(body):
-    instructions = str(body["messages"][0]["content"]) if body.get("messages") else ""
-    for text in (instructions[:300], re.sub(r"(?s)<dossier>.*</dossier>", "", question(body))):
-        if found := [step for step, mark in STEPS.items() if re.search(mark, text)]:
-            return found[0]
-    return "other"
-
-
-def answer(body, plant):
+def answer(request, plant=0):
     """The reply's text, or a list of (tool, arguments)."""
-    step, asked = step_of(body), question(body)
+    step, body, asked = request.step, request.body, request.question
     prompt = "\n".join(str(message.get("content") or "") for message in body["messages"])
     chinese = bool(re.search(r"in (Simplified|Traditional) Chinese", prompt))
     if step == "write":
@@ -62,12 +40,13 @@ def answer(body, plant):
         return research(asked, body)
     if step == "plan":
         return name_stretches(asked, chinese) if "A magazine story" in asked else plan(prompt, chinese)
-    if step == "sum":
+    if step == "trial" and body.get("tools"):
         last = body["messages"][-1]
         return last["content"] if last["role"] == "tool" else [("calculate", {"expression": "17 * 23"})]
     if step == "chat":
         return chat.chat(body)
     steps = {"judge": judge, "edit": edit, "summary": summary, "revise": chat.revise}
+    steps |= {"figures": figures, "contrary": lambda *_: "NONE", "mend": mends}
     steps |= {"links": choices.links, "pick": choices.pick, "update": choices.update}
     return steps[step](asked, chinese) if step in steps else peers.answer(json.dumps(body["messages"]))
 
@@ -210,7 +189,7 @@ def pieces(text):
 
 def judged_lines(prompt):
     """The number, text and fault of each sentence that is to be judged."""
-    return re.findall(r"(?m)^(\d+)\. (.*)(?:\n +FAULT: (.*))?", prompt.partition("<text>")[2])
+    return re.findall(r"(?m)^(\d+)\. (.*)(?:\n +(?:FAULT|DISPUTED|GOES): (.*))?", prompt.partition("<text>")[2])
 
 
 def judge(prompt, _chinese):
@@ -218,7 +197,7 @@ def judge(prompt, _chinese):
     for number, text, fault in judged_lines(prompt):
         evidence = " ".join(given.get(cite, "") for cite in re.findall(r"\[(\d+)\]", text))
         claim = re.sub(r"\[\d+\]|\b\w+: ", "", text)
-        known = f"{evidence} {OWN_WORDS} {' '.join(re.findall('Worked out.*', prompt))}"
+        known = f"{evidence} {OWN_WORDS}"
         absent = pieces(simplified(claim)) - pieces(simplified(known))
         is_heading = text.startswith("# ") and not re.search(r"\d", claim)
         if not fault and (is_heading or not (evidence or re.search(r"\d|\w [A-Z]", claim))):
@@ -228,6 +207,15 @@ def judge(prompt, _chinese):
         else:
             lines.append(f"{number} S")
     return "\n".join(lines)
+
+
+def figures(prompt, _chinese):
+    """Its writer copies figures, so one that had to be blanked was planted."""
+    return "\n".join(f"{blank} | none" for blank in re.findall(r"⟦(\w+)", prompt))
+
+
+def mends(prompt, _chinese):
+    return "\n".join(f"{number} => {mend(text, passages(prompt))}" for number, text, _ in judged_lines(prompt))
 
 
 def mend(wrong, given):

@@ -29,7 +29,7 @@ KINDS = {"completions": "model", "responses": "model", "generations": "image", "
 @dataclass
 class Request:
     kind: str  # model, search, page, robots or image
-    step: str  # which prompt a model call holds
+    step: str  # the stage that a model call names
     path: str
     body: dict
     headers: dict
@@ -141,7 +141,7 @@ class Simulator:
         thinking = self.thinking_tokens if providers.must_think(body) else 0
         if thinking >= providers.token_cap(body):
             scripted = "", "length"
-        said = model.answer(body, self.plant) if scripted is None else scripted
+        said = model.answer(request, self.plant) if scripted is None else scripted
         said, finish = said if isinstance(said, tuple) else (said, "stop")
         message = {"role": "assistant", "content": said}
         if isinstance(said, list):
@@ -204,7 +204,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = providers.from_responses(body) if url.path.endswith("/v1/responses") else body
         kind = "page" if url.path.startswith("/page/") else KINDS.get(url.path.rpartition("/")[2], "page")
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(kind, model.step_of(body) if kind == "model" else "", url.path, body, headers)
+        request = Request(kind, headers.get("x-editor-stage", "") if kind == "model" else "", url.path, body, headers)
         simulator.log.append(request)
         reply = simulator.answer(request)
         if not simulator.keep_bodies:

@@ -8,9 +8,9 @@ from itertools import pairwise, takewhile
 from typing import Literal
 
 from editor_agent.article import Sentence
-from editor_agent.checks.numerals import LANGUAGES, scale_words
 from editor_agent.draft import plain
 from editor_agent.language import HAN, Language, fold, profile
+from editor_agent.language.numerals import LANGUAGES, scale_words
 from editor_agent.sources.dates import written_date
 
 FEWEST_ROWS, FEWEST_VALUES, MOST_SERIES, MOST_BARS, MOST_POINTS = 3, 4, 3, 24, 60

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from editor_agent.article import Passage, Source
-from editor_agent.checks.code import unsourced_code
+from editor_agent.factcheck.code import unsourced_code
 from tests.samples import make_article
 
 MANUAL = """Make a repository with `borg init --encryption=repokey /path/to/repo`, then

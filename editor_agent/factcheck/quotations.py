@@ -8,16 +8,16 @@ from editor_agent.language import UNSPACED, fold, length
 
 COPY_LIMIT = 50  # Han characters, or half as many words
 
-NEGATION = re.compile(
-    r"(?i)\b(?:not|no|never|cannot|nicht|kein\w*|nie|nunca|pas|non)\b|n['’ ]t\b|[不没沒未无無]|ない|ません"
-)
 _QUOTATION = re.compile(
     r'„([^“”]*)[“”]|“([^”]*)”|(?<![\w"])"([^"]*)"|「([^」]*)」|『([^』]*)』|«([^»]*)»|»([^«]*)«|(?<!\w)‘((?:[^’]|’(?=\w))*)’'
     r'|(?<=[^\x00-\x7f])"([^"]*)"'
 )
-_ELLIPSIS = re.compile(r"\. ?\. ?\.|…+|\[[^\]]*\]")
+_CUT = re.compile(r"(\. ?\. ?\.|…+|\[[^\]]*\])")
 _CHARACTER = re.compile(f"[{UNSPACED}]")
-_TOKEN = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_TOKEN = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)+|[^\W_{UNSPACED}]+")
+_PAUSE = re.compile(r"(?:(?<!\d)[.,]|[.,](?!\d)|[;:!?。、—–“”„«»「」『』\"\n])+")
+_ASIDE = 4  # clauses that may stand between two parts of one speech, as "she said" does
+_SLIGHT = 2  # words; nobody cuts so few to save room, and one of them may be "not"
 
 
 def has_quotation_marks(claim: str) -> bool:
@@ -29,32 +29,44 @@ def missing_quotations(claim: str, evidence: Sequence[str]) -> list[str]:
     missing = []
     for found in _QUOTATION.finditer(claim):
         quotation = found[found.lastindex or 0].strip()
-        is_spoken = re.search(r"(?:[:：]|said,?) ?$", claim[: found.start()])
-        is_term = not is_spoken and length(quotation) < (7 if _CHARACTER.search(quotation) else 3)
+        is_introduced = re.search(r"[:：] ?$", claim[: found.start()])
+        is_term = not is_introduced and length(quotation) < (7 if _CHARACTER.search(quotation) else 3)
         capitalised = quotation[:1].isupper() and all(word[0].isupper() for word in re.findall(r"\b\w{4,}", quotation))
         is_title = capitalised and quotation[-1] not in ".,!?"
-        sentences = re.split(r"(?<=\w[.!?]) (?=[A-Z])|(?<=[。！？])", quotation)  # "he said" may stand between them
-        if not is_term and not is_title and not all(_is_quoted(each, evidence) for each in sentences):
+        if not is_term and not is_title and not _is_quoted(quotation, evidence):
             missing.append(quotation)
     return missing
 
 
 def _is_quoted(quotation: str, evidence: Sequence[str]) -> bool:
-    """Its pieces stand in one text, in order, and no "not" was cut out from between them."""
-    pieces = [re.escape(piece) for piece in map(bare_words, _ELLIPSIS.split(quotation)) if piece.strip()]
-    pattern = re.compile("(.*?)".join(piece.removesuffix("\\ ") + "(?= )" for piece in pieces))
-    for text in evidence:
-        for found in pattern.finditer(bare_words(text)):
-            # A whole clause that is left out takes its own "not" with it.
-            if not any(NEGATION.search(gap) and len(gap.split()) <= 3 for gap in found.groups()):
-                return True
-    return not pieces
+    """Its words stand in the evidence in order. Only whole clauses come between them, unless it marks the cut."""
+    source = " | ".join(map(_in_clauses, evidence)).split()
+    pauses = [place for place, word in enumerate(source) if word == "|"]
+    places = set(range(len(source) + 1))  # where its next word may stand
+    for index, piece in enumerate(_CUT.split(quotation)):
+        if index % 2 and places:
+            is_replaced = re.search(r"\w", piece)
+            places |= set(range(min(places) + (0 if is_replaced else _SLIGHT + 1), len(source)))
+        for word in [] if index % 2 else bare_words(piece).split():
+            places = {place + 1 for place in places if source[place : place + 1] == [word]}
+            for first in [pauses.index(place) for place in places if source[place : place + 1] == ["|"]]:
+                places |= {pause + 1 for pause in pauses[first : first + 1 + _ASIDE]}
+    return bool(places)
 
 
-def has_words(evidence: Sequence[str], words: str) -> bool:
-    """Whether the judge's quotation is real. It may join stretches, such as a cell and its heading, by an ellipsis."""
+@lru_cache(maxsize=256)
+def _in_clauses(text: str) -> str:
+    return "|".join(filter(str.strip, map(bare_words, _PAUSE.split(fold(text)))))
+
+
+def find_words(words: str, texts: Sequence[str]) -> int | None:
+    """The first text that has a model's quotation. That may join stretches, such as a cell and its heading, by an
+    ellipsis; where they stand in several texts, it is the one that has most."""
     pieces = [piece for piece in map(bare_words, re.split(r"…+|\.\.\.", words)) if piece.strip()]
-    return bool(pieces) and all(any(piece in bare_words(text) for text in evidence) for piece in pieces)
+    having = [{piece for piece in pieces if piece in bare_words(text)} for text in texts]
+    if not pieces or set(pieces) != set().union(*having):
+        return None
+    return having.index(max(having, key=len))
 
 
 def is_copied(claim: str, before: str, passages: Sequence[str]) -> bool:

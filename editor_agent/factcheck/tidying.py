@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from editor_agent.article import Change, Section, Sentence
-from editor_agent.checks.wording import leans_on_previous, repeats
 from editor_agent.draft import plain
 from editor_agent.language import Language
+from editor_agent.language.wording import leans_on_previous, repeats
 
 REPEAT = "it repeats an earlier section"
 

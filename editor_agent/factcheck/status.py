@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from editor_agent.article import BRIEF, Article
-from editor_agent.checks.code import unsourced_code
-from editor_agent.checks.tidying import REPEAT
 from editor_agent.draft import plain
+from editor_agent.factcheck.code import unsourced_code
+from editor_agent.factcheck.tidying import REPEAT
 from editor_agent.holds import Hold, hold
 from editor_agent.sources.dates import is_recent
 
@@ -31,6 +31,8 @@ def removals(article: Article) -> Iterator[Hold]:
     for change in removed:
         if change.kind == "section":
             yield hold("section-left-out", heading=change.before, cause=change.reason)
+        elif change.disputed:
+            yield hold("disputed", sentence=plain(change.before), cause=change.reason)
 
 
 def faults(article: Article, judged: bool) -> Iterator[Hold]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from editor_agent.article import Passage
-from editor_agent.checks.wording import cover, overlap
 from editor_agent.language import fold, join_sentences, split_sentences
+from editor_agent.language.wording import cover, overlap
 from editor_agent.sources.rereading import CORRECTION, Reading
 
 _SIGN = re.compile(r"(?<!\w)[-−–(](?=[$€£¥]?\d)|\d+(?:[.,]\d+)*|[^\W\d_]|[%$€£¥<>≤≥▲▼↑↓^]")

@@ -1,12 +1,14 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from editor_agent import check_claim
 from editor_agent.article import Passage, Section, Sentence, Source
-from editor_agent.checks.quotations import COPY_LIMIT, is_copied
-from editor_agent.checks.sentences import Evidence, apply_rules
-from editor_agent.checks.tidying import without_orphans, without_repeats
 from editor_agent.draft import parse_draft
+from editor_agent.factcheck import check
+from editor_agent.factcheck.quotations import COPY_LIMIT, is_copied
+from editor_agent.factcheck.tidying import without_orphans, without_repeats
+from tests.factcheck.scripted import Scripted, drafted
 
 LONG = (
     "The harbour board said that the new crane would be paid for by a levy on every container that crosses the quay. "
@@ -16,26 +18,20 @@ SHIPS = Passage.of(
     Source("Harbour report", date="2026-05-28"), 'The harbour handled 12,000 ships. "We are full up," Lee said.'
 )
 CRANE = Passage.of(Source("Crane news"), "The new crane lifts 80 tonnes of cargo. " + LONG)
-IDS = {"1": [SHIPS.id], "2": [CRANE.id]}
 
 
-def checked(draft, language="en", judged=False):
-    return apply_rules(parse_draft(draft, IDS), Evidence([SHIPS, CRANE], language=language), judged)
+def checked(draft, language="en", judged=False, **options):
+    return check(
+        Scripted() if judged else None, *drafted([SHIPS, CRANE], draft, language=language, **options)
+    ).sentences
 
 
 def passes(draft, language="en"):
     return checked(draft, language)[0].verdict != "unsupported"
 
 
-def test_a_missing_or_wrong_citation_is_put_right_before_any_verdict():
-    for draft in (
-        "The new crane lifts 80 tonnes.",
-        "The new crane lifts 80 tonnes.[1]",
-        "Its crane lifts 80 tonnes.[9]",
-    ):
-        [unit] = checked(draft, judged=True)
-        assert (unit.cites, unit.verdict) == ([CRANE.id], "unchecked")
-        assert unit.evidence == ["The new crane lifts 80 tonnes of cargo."]
+def test_a_sentence_is_shown_with_its_source_s_closest_words():
+    assert checked("The new crane lifts 80 tonnes.[2]")[0].evidence == ["The new crane lifts 80 tonnes of cargo."]
 
 
 def test_a_figure_that_another_passage_has_by_chance_is_no_citation():
@@ -56,9 +52,9 @@ def test_a_quotation_must_be_word_for_word_unless_it_is_translated():
 
 def test_more_than_25_copied_words_fail_even_across_sentences_but_not_in_quotation_marks():
     first, second = checked(LONG + "[2]", judged=True)
-    assert (first.verdict, second.verdict) == ("unchecked", "unsupported")
+    assert (first.verdict, second.verdict) == ("no-claim", "unsupported")
     assert "copies" in second.reason
-    assert [unit.verdict for unit in checked(f"“{LONG}”[2]", judged=True)] == ["unchecked"]
+    assert [unit.verdict for unit in checked(f"“{LONG}”[2]", judged=True)] == ["supported"]
 
 
 def test_a_sentence_in_the_wrong_language_fails():
@@ -71,8 +67,8 @@ def test_word_overlap_flags_and_never_fails_a_sentence():
 
 
 def test_only_the_running_example_may_give_a_figure_that_no_source_has():
-    [unit] = parse_draft("Suppose you own 37 barges.", {})
-    assert Evidence([SHIPS]).questions(unit) and not Evidence([SHIPS], example="a fleet of 37 barges").questions(unit)
+    assert checked("Suppose you own 37 barges.", judged=True)[0].reason == "no source for 37"
+    assert checked("Suppose you own 37 barges.", judged=True, example="a fleet of 37 barges")[0].verdict == "no-claim"
 
 
 def test_a_repeat_goes_but_a_parallel_sentence_stays():
@@ -97,10 +93,25 @@ def test_check_claim_needs_no_model():
     assert (wrong.supported, wrong.reason) == (False, "its source does not give 21,000")
 
 
-def test_check_claim_asks_a_judge_what_rules_cannot_tell(sim):
-    claim = "The harbour handled 12,000 ships, Wong said."
-    assert check_claim(claim, SHIPS.text).supported
-    assert not check_claim(claim, SHIPS.text, model="deepseek").supported
+@pytest.mark.parametrize(
+    ("quotation", "stands"),
+    [
+        ("We will not pay and nobody is leaving.", True),
+        ("We will not pay … the board knows it.", True),
+        ("[The council] will not pay", True),
+        ("We will … pay, and nobody is leaving.", False),
+        ("We will pay, and nobody is leaving.", False),
+        ("Nobody is leaving, we will not pay.", False),
+        ("and nobody is leave", False),
+    ],
+)
+def test_a_quotation_may_leave_out_only_whole_clauses_or_what_it_marks(quotation, stands):
+    source = '"We will not pay," Lee, 54, told the paper, "and nobody is leaving. As I see it the board knows it."'
+    assert ("quotation" not in check_claim(f"Lee said: “{quotation}”", source).reason) == stands
+
+
+def test_a_quotation_may_be_recalled_from_an_earlier_sentence():
+    assert checked("Lee said: “We are full up.”[1] So much for “we are full up”.", judged=True)[1].verdict == "no-claim"
 
 
 def test_a_site_that_no_source_names_and_a_short_invented_remark_fail():

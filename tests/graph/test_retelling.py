@@ -8,10 +8,10 @@ import pytest
 
 from editor_agent import Settings, build_agent, write_article
 from editor_agent.article import Source
-from editor_agent.checks.retelling import in_source_words
 from editor_agent.cli import run
 from editor_agent.draft import parse_draft, plain
 from editor_agent.errors import ArticleError
+from editor_agent.graph.retelling import in_source_words
 from editor_agent.models import embedded
 from editor_agent.settings import Service
 from editor_agent.sources.cutting import cut

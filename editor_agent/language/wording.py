@@ -4,9 +4,11 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from editor_agent.checks.quotations import NEGATION
 from editor_agent.language import Language, in_other_language, profile, split_sentences, terms
 
+NEGATION = re.compile(
+    r"(?i)\b(?:not|no|never|cannot|nicht|kein\w*|nie|nunca|pas|non)\b|n['’ ]t\b|[不没沒未无無]|ない|ません"
+)
 _SAME_LANGUAGE = 0.75  # of a claim's terms; names and figures alone do not come to so many
 
 

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass, replace
 
 from editor_agent.article import Passage, Sentence
-from editor_agent.checks.quotations import bare_words
-from editor_agent.checks.wording import leans_on_previous, overlap, term_set
 from editor_agent.draft import ADDRESS, parse_draft, plain
+from editor_agent.factcheck.quotations import bare_words
 from editor_agent.language import Language, length
+from editor_agent.language.wording import leans_on_previous, overlap, term_set
 
 RETOLD = 0.3  # of a source sentence's terms, which a draft must have to count as telling it
 _ENDED = re.compile(r"[.!?。！？][\"”’)）」]*$")

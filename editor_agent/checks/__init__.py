@@ -1,1 +1,0 @@
-"""Pure functions from a sentence and its evidence to a verdict."""

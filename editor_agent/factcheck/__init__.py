@@ -1,0 +1,9 @@
+"""The fact check: a model, a text and its evidence in; verdicts and mends out. It knows no job, graph or folder."""
+
+from editor_agent.factcheck.claims import Check, check_claims
+from editor_agent.factcheck.evidence import Evidence
+from editor_agent.factcheck.rounds import settle
+from editor_agent.factcheck.text import Text
+from editor_agent.factcheck.verdicts import check
+
+__all__ = ["Check", "Evidence", "Text", "check", "check_claims", "settle"]

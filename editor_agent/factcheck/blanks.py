@@ -1,0 +1,129 @@
+"""A figure that code does not find is blanked, and a model that never sees it fills the blank from the evidence.
+
+It quotes the words that give the figure, or those that it is worked out from. Code confirms that the words are there,
+does the arithmetic, and compares. However careless the model is, it cannot agree with a figure that it was not shown.
+"""
+
+import re
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from editor_agent.article import Operand, Working
+from editor_agent.draft import plain
+from editor_agent.errors import BadReply
+from editor_agent.factcheck.evidence import Evidence, words_of
+from editor_agent.factcheck.figures import Figure, figures_in
+from editor_agent.factcheck.questions import Line, Question, Shown, line_at
+from editor_agent.factcheck.quotations import find_words
+from editor_agent.factcheck.rules import unfound_figures
+from editor_agent.factcheck.text import Text, claim_of
+from editor_agent.factcheck.workings import Quotable, agrees, worked_out
+
+if TYPE_CHECKING:
+    from editor_agent.models.chat import Model
+
+SENTENCES_A_CALL = 8
+WAYS = 3  # in which one blank may be filled
+_ANSWER = re.compile(r"(?m)^\W*(\d+)([a-z])(?:/\d*([a-z]))?\W*?\| *(\w+)[ :]*([^|\n]*)\|?(.*)")
+_LABELS = "abcdefghijklmnopqrstuvwxyz"
+
+
+@dataclass(frozen=True)
+class Filled:
+    workings: list[Working]
+    missing: list[Figure]
+
+
+@dataclass(frozen=True)
+class _Blanked:
+    figures: list[Figure]
+    words: str
+    cites: list[str]  # what it may quote: its own passages, and those beside them
+
+
+@dataclass(frozen=True)
+class _Answer:
+    number: str  # of its sentence
+    blank: str
+    whole: str  # the blank that this one is a share of, as in "four in ten"
+    relation: str
+    hedge: str  # the sentence's words for that relation
+    formula: str
+
+
+def ask_for_blanks(model: "Model", text: Text, evidence: Evidence) -> "list[Future[dict[int, Filled]]]":
+    blanked = {}
+    for place in text.unchecked:
+        sentence = text.sentences[place]
+        if not sentence.workings and (figures := unfound_figures(sentence, evidence)):
+            sources = {passage.source for passage in evidence.cited(sentence.cites)}
+            beside = [passage.id for passage in evidence.around(sentence.cites) if passage.source in sources]
+            blanked[place] = _Blanked(figures, _blank(claim_of(sentence), figures, place), sentence.cites + beside)
+    lines = {place: _line(text, place, each, evidence) for place, each in blanked.items()}
+    places = list(blanked)
+    groups = [places[i : i + SENTENCES_A_CALL] for i in range(0, len(places), SENTENCES_A_CALL)]
+    return Question(model, "figures", text, evidence, lines).ask(groups, partial(_read, text, evidence, blanked))
+
+
+def _blank(claim: str, figures: list[Figure], place: int) -> str:
+    for index, figure in sorted(enumerate(figures), key=lambda pair: -pair[1].start):
+        hint = ", a month" if figure.kind == "month" else "" if figure.is_in_digits else ", in words"
+        claim = f"{claim[: figure.start]}⟦{place + 1}{_LABELS[index % 26]}{hint}⟧{claim[figure.end :]}"
+    return claim
+
+
+def _line(text: Text, place: int, blanked: _Blanked, evidence: Evidence) -> Line:
+    line = line_at(text, place, evidence, blanked.words)
+    return replace(line, needs=evidence.cited(blanked.cites), reply_tokens=200 * len(blanked.figures))
+
+
+def _read(text: Text, evidence: Evidence, blanked: dict[int, _Blanked], shown: Shown, reply: str) -> dict[int, Filled]:
+    answers = [_Answer(*found) for found in _ANSWER.findall(reply)]
+    filled = {}
+    for line in shown.asked:
+        place = line.number - 1
+        if not (own := [answer for answer in answers if int(answer.number) == line.number]):
+            raise BadReply(f"it needs a line for each blank, such as {line.number}a")
+        quotable = {words_of(each): Operand("", "", each.id) for each in evidence.cited(blanked[place].cites)}
+        for earlier in (each for each in shown.lines if each.number < line.number and not evidence.unrelated):
+            if (sentence := text.sentences[earlier.number - 1]).verdict != "unsupported":
+                quotable.setdefault(earlier.text, Operand("", "", sentence=plain(sentence.text)))
+        quotable[f"Today: {evidence.today}\n{evidence.example}"] = Operand("", "")
+        filled[place] = _filled(blanked[place], own, quotable, evidence.language)
+    return filled
+
+
+def _filled(blanked: _Blanked, answers: list[_Answer], quotable: Quotable, language: str) -> Filled:
+    by_blank = dict(zip(_LABELS, blanked.figures, strict=False))
+    workings, passed = [], set()
+    for blank, figure in by_blank.items():
+        for answer in [each for each in answers if each.blank == blank][:WAYS]:
+            if _is_wording(figure, answer):
+                passed.add(figure)
+                break
+            figures = [by_blank[each] for each in (blank, answer.whole) if each in by_blank]
+            if working := _verified(figures, answer, blanked.words, quotable, language):
+                workings.append(working)
+                passed.update(figures)
+                break
+    return Filled(workings, [figure for figure in blanked.figures if figure not in passed])
+
+
+def _is_wording(figure: Figure, answer: _Answer) -> bool:
+    """The model takes it for part of a name or an idiom. Unless code doubts it too, the model must know its value."""
+    knows_it = any(each.values & figure.values for each in figures_in(answer.hedge + answer.formula))
+    return answer.relation.lower() == "wording" and (figure.is_loose or knows_it)
+
+
+def _verified(figures: list[Figure], answer: _Answer, words: str, quotable: Quotable, language: str) -> Working | None:
+    """`figures` is one figure, or the two of a fraction."""
+    figure, *whole = figures
+    try:
+        name = "/".join(each.shown for each in figures)
+        working, result = worked_out(name, answer.formula.strip(" `"), quotable, language)
+    except (ValueError, ArithmeticError):
+        return None
+    relation = "exactly" if find_words(answer.hedge, [words]) is None else answer.relation.lower()
+    return working if agrees(figure, relation, result * max(whole[0].values) if whole else result) else None

@@ -1,0 +1,48 @@
+"""What a text may rest on."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from editor_agent.article import Passage, Source
+from editor_agent.language import Language
+from editor_agent.language.wording import cover
+
+
+@dataclass(frozen=True)
+class Evidence:
+    passages: list[Passage]  # a passage's number is its place here, from 1
+    language: Language = "en"  # of the sentences
+    example: str = ""  # made up for the article's code, whose values its sentences may name
+    given: frozenset[str] = frozenset()  # the addresses of the pages that are the user's own sources
+    own_words: bool = False  # the passages are the article's own body, which its lead may copy
+    as_cited: bool = False  # the text is a person's, so it is checked and not corrected
+    unrelated: bool = False  # the sentences are single claims, and make no text
+    today: str = field(default_factory=lambda: str(date.today()))
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {passage.id: number for number, passage in enumerate(self.passages, 1)}
+
+    def cited(self, cites: list[str]) -> list[Passage]:
+        return [self.passages[self.numbers[cite] - 1] for cite in cites]
+
+    def around(self, cites: list[str]) -> list[Passage]:
+        """The passages on either side of those."""
+        cited = self.cited(cites)
+        return [each for each in self.passages if each.id not in cites and any(map(each.is_beside, cited))]
+
+    def texts(self, cites: list[str]) -> list[str]:
+        return list(map(words_of, self.cited(cites)))
+
+    def closest(self, claim: str, most: int) -> list[Passage]:
+        """The few passages that together have most of the claim's words."""
+        return [self.passages[place] for place in cover(claim, list(map(words_of, self.passages)), most)]
+
+    def is_the_user_s(self, source: Source) -> bool:
+        return not source.url or source.url in self.given
+
+
+def words_of(passage: Passage) -> str:
+    """A source's title and date count as its words."""
+    return f"{passage.source.title} ; {passage.source.date} ;\n{passage.text}"

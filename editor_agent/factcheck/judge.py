@@ -1,0 +1,76 @@
+"""The model as judge of each sentence. It sees the text and what each sentence cites, and may mend what it fails."""
+
+import re
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from editor_agent.article import Verdict
+from editor_agent.draft import plain
+from editor_agent.errors import BadReply
+from editor_agent.factcheck.evidence import Evidence
+from editor_agent.factcheck.questions import Line, Question, Shown, line_at
+from editor_agent.factcheck.rules import ENOUGH_OVERLAP
+from editor_agent.factcheck.text import Text
+from editor_agent.language import length, one_line
+from editor_agent.language.wording import overlap
+
+if TYPE_CHECKING:
+    from editor_agent.models.chat import Model
+
+FEW, MANY = 12, 24  # sentences; with so many, a call ends at the next section, or at the next paragraph
+
+_VERDICTS: dict[str, Verdict] = {"S": "supported", "R": "supported", "N": "no-claim", "U": "unsupported"}
+_LINE = re.compile(r"(?m)^\W*(\d+)\W+([SRNU])(?:upported|nsupported|o[- ]claim)?(?![\w/])(.*)")
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: Verdict
+    reason: str
+    mend: str
+    recalls: list[int]  # the places of the sentences that it rests on
+
+
+def ask_judge(model: "Model", text: Text, evidence: Evidence, faulted: list[int]) -> "list[Future[dict[int, Answer]]]":
+    """For a verdict on each unchecked sentence, and a mend of those that the rules have `faulted`."""
+    places = sorted(text.unchecked + faulted)
+    lines = {place: _line(text, place, evidence) for place in places}
+    return Question(model, "judge", text, evidence, lines).ask(_groups(text, places), _read)
+
+
+def _groups(text: Text, places: list[int]) -> list[list[int]]:
+    groups: list[list[int]] = [[]]
+    for place in places:
+        group = groups[-1]
+        is_full = len(group) >= MANY and text.block_at(place) != text.block_at(group[-1])
+        if is_full or (len(group) >= FEW and text.section_at[place] != text.section_at[group[-1]]):
+            groups.append([])
+        groups[-1].append(place)
+    return groups
+
+
+def _line(text: Text, place: int, evidence: Evidence) -> Line:
+    """With the passages on either side of its own, so that a true fragment cannot mislead. If it may have the wrong
+    citation, also the closest, which its mend may need."""
+    sentence = text.sentences[place]
+    claim, needs = plain(sentence.text), evidence.around(sentence.cites)
+    is_faulted = sentence.verdict == "unsupported"
+    if not evidence.as_cited and (is_faulted or overlap(claim, evidence.texts(sentence.cites)) < ENOUGH_OVERLAP):
+        needs += evidence.closest(claim, 1)
+    notes = [f"{'FAULT' if is_faulted else 'NOTE'}: {sentence.reason}"] if sentence.reason else []
+    return replace(line_at(text, place, evidence), notes=notes, needs=needs, reply_tokens=40 + 2 * length(claim))
+
+
+def _read(shown: Shown, reply: str) -> dict[int, Answer]:
+    answers: dict[int, Answer] = {}
+    for number, letter, rest in _LINE.findall(reply):
+        reason, _, mend = rest.partition("=>")
+        recalls = [int(each) - 1 for each in re.findall(r"\d+", reason)] if letter == "R" else []
+        answer = Answer(_VERDICTS[letter], one_line(reason).strip(" :*-–—"), mend.strip(), recalls)
+        if answers.setdefault(int(number), answer).verdict != answer.verdict:
+            raise BadReply(f"sentence {number} was given two verdicts")
+    numbers = [line.number for line in shown.asked]
+    if not answers.keys() >= set(numbers):
+        raise BadReply(f"it must give one verdict for each of the sentences {', '.join(map(str, numbers))}")
+    return {number - 1: answers[number] for number in numbers}

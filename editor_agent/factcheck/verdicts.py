@@ -1,0 +1,101 @@
+"""A verdict on each unchecked sentence: the rules, and then three readings at once, of which any can fail it."""
+
+import threading
+from concurrent.futures import Future, wait
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from editor_agent.article import Sentence
+from editor_agent.draft import plain
+from editor_agent.factcheck.blanks import Filled, ask_for_blanks
+from editor_agent.factcheck.contrary import ask_for_objections
+from editor_agent.factcheck.evidence import Evidence
+from editor_agent.factcheck.judge import Answer, ask_judge
+from editor_agent.factcheck.mends import read_mend
+from editor_agent.factcheck.rules import apply_rules, not_given, with_evidence, without_judge
+from editor_agent.factcheck.text import Text
+
+if TYPE_CHECKING:
+    from editor_agent.models.chat import Model
+
+T = TypeVar("T")
+
+RESTS_ON_A_FAILURE = "it rests on an earlier sentence that is not supported"
+
+# The rules are all CPU. Taking turns, each article finds its passages still in the caches.
+_rules_turn = threading.Lock()
+
+
+def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
+    """No word is changed. With no judge, only rules and word overlap decide."""
+    if evidence.example:  # its sentences may explain the values in its code
+        code = [sentence.text for sentence in text.sentences if sentence.kind == "code"]
+        evidence = replace(evidence, example="\n".join([evidence.example, *code]))
+    unchecked = text.unchecked
+    new = [place for place in unchecked if not text.sentences[place].reason]  # the rest are only judged again
+    with _rules_turn:
+        text = apply_rules(text, evidence)
+    if judge is None:
+        text = text.with_sentences({i: [without_judge(text.sentences[i], evidence)] for i in text.unchecked})
+        return _with_failed_recalls(text, evidence)
+
+    faulted = [] if evidence.as_cited else [place for place in text.failures if place in unchecked]
+    judging = ask_judge(judge, text, evidence, faulted)
+    filling = ask_for_blanks(judge, text, evidence)
+    objecting = ask_for_objections(judge, text, evidence, new)
+    calls: list[Future[Any]] = [*judging, *filling, *objecting]
+    wait(calls)  # so that none is paid for in vain if another fails
+    answers, filled, objections = _gathered(judging), _gathered(filling), _gathered(objecting)
+
+    judged = {i: [_with_verdict(text, i, answers[i], filled.get(i), evidence)] for i in text.unchecked}
+    for place, objection in objections.items():
+        [sentence] = judged.get(place, [text.sentences[place]])
+        judged[place] = [replace(sentence, verdict="unsupported", reason=objection.reason)]
+    offers = {}
+    for place, answer in answers.items():
+        sentence = text.sentences[place]
+        if place not in objections and (mend := read_mend(sentence, answer.mend, evidence)):
+            offers[sentence.text] = mend
+    by_words = {text.sentences[place].text: objection for place, objection in objections.items()}
+    return _with_failed_recalls(replace(text.with_sentences(judged), offers=offers, objections=by_words), evidence)
+
+
+def _gathered(calls: "list[Future[dict[int, T]]]") -> dict[int, T]:
+    return {place: each for call in calls for place, each in call.result().items()}
+
+
+def _with_verdict(text: Text, place: int, answer: Answer, filled: Filled | None, evidence: Evidence) -> Sentence:
+    """The judge can fail anything. It can pass only what has a source, and whose figures are found or worked out."""
+    sentence = text.sentences[place]
+    workings = filled.workings if filled else sentence.workings
+    operands = [operand for working in workings for operand in working.operands]
+    earlier = [] if evidence.unrelated else [text.sentences[each] for each in answer.recalls if 0 <= each < place]
+    recalls = [plain(each.text) for each in earlier] + [each.sentence for each in operands if each.sentence]
+    cites = sentence.cites + [operand.cite for operand in operands if operand.cite]
+    verdict = "supported" if workings and answer.verdict == "no-claim" else answer.verdict
+
+    reason = not_given(filled.missing, cites) if filled else ""
+    if verdict == "unsupported":
+        reason = reason or answer.reason or "its source does not support it"
+    elif verdict == "supported" and not (cites or recalls or workings) and sentence.kind not in ("heading", "header"):
+        if not reason and sentence.text.endswith(("?", "？")):
+            verdict = "no-claim"
+        else:
+            reason = reason or "it states a fact and cites no source"
+    sentence = replace(sentence, verdict="unsupported" if reason else verdict, reason=reason, workings=workings)
+    sentence = replace(sentence, cites=list(dict.fromkeys(cites)), recalls=list(dict.fromkeys(recalls)))
+    return with_evidence(sentence, evidence) if workings else sentence
+
+
+def _with_failed_recalls(text: Text, evidence: Evidence) -> Text:
+    """A sentence falls with one that it rests on, unless that is about to be mended. Then it is judged afterwards."""
+    to_be_mended = [] if evidence.as_cited else text.failures
+    fallen: set[str] = set()
+    failed = {}
+    for place, sentence in enumerate(text.sentences):
+        if text.is_open(place) and sentence.verdict != "unsupported" and fallen.intersection(sentence.recalls):
+            sentence = replace(sentence, verdict="unsupported", reason=RESTS_ON_A_FAILURE)
+            failed[place] = [sentence]
+        if sentence.verdict in ("unsupported", "unchecked") and sentence.kind != "code" and place not in to_be_mended:
+            fallen.add(plain(sentence.text))
+    return text.with_sentences(failed)

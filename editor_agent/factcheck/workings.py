@@ -1,0 +1,77 @@
+"""Verifying a model's formula for a figure: its words are in the evidence, and what it comes to is that figure."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+
+from editor_agent.article import Operand, Working
+from editor_agent.factcheck.arithmetic import work_out
+from editor_agent.factcheck.figures import Figure, figures_in, step_of
+from editor_agent.factcheck.quotations import find_words
+
+Quotable = dict[str, Operand]  # each text that may be quoted, with where it stands
+
+_CONSTANTS = {1, 2, 7, 12, 24, 52, 60, 100, 365, 1000}  # and the number of a mean's terms
+_OPERAND = re.compile(r"\{([^{}]+)= *([-−\d][^{}=]*?) *\}")
+
+
+def worked_out(figure: str, formula: str, quotable: Quotable, language: str) -> tuple[Working, Decimal]:
+    """Raises ValueError unless every operand stands in the evidence."""
+    quoted = _OPERAND.findall(formula)
+    constants = {float(each) for each in re.findall(r"\d*\.?\d+", _OPERAND.sub(" ", formula))}
+    if not quoted or not constants <= _CONSTANTS | {len(quoted)}:
+        raise ValueError("a figure from nowhere")
+    is_a_sum = not _OPERAND.fullmatch(formula)  # a lone operand may be put into another unit or calendar
+    operands, texts = [], list(quotable)
+    for words, value in quoted:
+        place = find_words(words, texts)
+        if place is None or (is_a_sum and not _is_read_from(_value(value), figures_in(words, language))):
+            raise ValueError("no such words give that value")
+        operands.append(replace(quotable[texts[place]], words=words.strip(), value=value))
+    values = {f"x{number}": _value(operand.value) for number, operand in enumerate(operands)}
+    names = iter(values)
+    result = abs(work_out(_OPERAND.sub(lambda _: next(names), formula), values))
+    shown = _OPERAND.sub(r"\2", formula) if is_a_sum else ""
+    return Working(figure, shown, f"{round(result, 4).normalize():f}", operands), result
+
+
+def _value(written: str) -> float | datetime:
+    for form in ("%Y-%m-%d %H:%M", "%Y-%m-%d", "%Y-%m", "%H:%M"):
+        with suppress(ValueError):
+            return datetime.strptime(written, form)
+    return float(written.replace(",", "").replace("−", "-").rstrip("%"))
+
+
+def _is_read_from(value: float | datetime, figures: list[Figure]) -> bool:
+    """Words are the model's to read, and digits are not. A number may take its scale from a table's heading."""
+    if not any(figure.is_in_digits for figure in figures):
+        return True
+    given = {each for figure in figures for each in figure.values}
+    if isinstance(value, datetime):
+        return bool(given & {value.year, value.month, value.day, value.hour, value.hour % 12})
+    number = Decimal(str(abs(value)))
+    return number / step_of(number) in {each / step_of(each) for each in given}
+
+
+def agrees(figure: Figure, relation: str, result: Decimal) -> bool:
+    if not figure.is_in_digits and 0 < result < 1 < min(figure.values):  # "a fifth" of 22% is 11 tenths of one
+        return _is_within(Decimal(10), relation, 10 * result * min(figure.values))
+    is_short_year = len(figure.written) == 2 and 1000 < result < 2100 and result % 100 in figure.values
+    is_rounded = relation in ("exactly", "about") and figure.rounds(result)
+    return is_short_year or is_rounded or any(_is_within(value, relation, result) for value in figure.values)
+
+
+def _is_within(value: Decimal, relation: str, result: Decimal) -> bool:
+    """A hedge stretches a round figure further than an exact one: "over 150" holds for 168, and "over 151" does not."""
+    last_digit = min(step_of(value), value / 10 if value > 10_000 else Decimal(1))
+    slack = 5 * step_of(value)
+    reaches: dict[str, tuple[Decimal | int, ...]] = {
+        "over": (0, min(slack, value)),
+        "under": (min(slack, value / 2), 0),
+        "nearly": (min(slack, value / 5), 0),
+        "about": (max(min(slack, value / 5), last_digit / 2),) * 2,
+    }
+    below, above = reaches.get(relation, (last_digit / 2,) * 2)
+    return value - below <= result <= value + above
