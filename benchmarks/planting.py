@@ -1,7 +1,6 @@
 """Invented figures, links and citation marks, planted in what the model writes. The judge is made to pass
 everything and to invent quotations and sums, so that what is caught is caught by code."""
 
-import json
 import random
 import re
 import tempfile
@@ -49,15 +48,11 @@ class Planter:
         if request.step == "figures":
             passages, lines = model.passages(request.question), model.judged_lines(request.question)
             return "\n".join(answer for _, text, _ in lines for answer in self.fill(text, passages))
-        if request.step == "write":
-            return "\n\n".join(map(self.plant, reply.split("\n\n")))
-        if request.step == "edit":
-            return re.sub(r"(?m)^\d+: .*", lambda line: self.plant(line[0]), reply)
-        if request.step == "plan":
-            return re.sub(r"(?m)(?<=^TITLE: ).*|(?<=^1\. ).*?(?= \|)", lambda found: self.plant(found[0]), reply)
-        if request.step == "summary":
-            fields = json.loads(reply)
-            return json.dumps(fields | {"lead": self.plant(fields["lead"])}, ensure_ascii=False)
+        if request.step == "edit" or (request.step == "write" and "colleagues write" in request.question):
+            # Into the last hand's title and lead, and each of its headings and paragraphs.
+            notes, _, article = reply.removesuffix("\n</article>").partition("<article>\n")
+            planted = "\n\n".join(map(self.plant, article.split("\n\n")))
+            return f"{notes}<article>\n{planted}\n</article>"
         return None
 
     def mend(self, line):
@@ -90,7 +85,7 @@ def planted(at_least=200, seed=1):
             topic = (
                 ["Harbour cranes", "港口起重机"][number % 2] + " " + "abcdefghijklmnopqrstuvwxyz"[number // 2 % 26] * 3
             )
-            [outcome] = write_batch([topic], agent=agent, output=output, force=True).outcomes
+            [outcome] = write_batch([topic], agent=agent, output=output, force=True, quick=number % 4 > 1).outcomes
             if outcome.result != "written":
                 raise RuntimeError(f"no article to look in: {outcome.reasons}")
             text = Path(output, outcome.slug, "index.md").read_text("utf-8")

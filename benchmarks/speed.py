@@ -42,17 +42,24 @@ def article(folder):
 
 
 def _compare(folder, env, draw):
-    runs = [measure([*COMMAND, "write", topic, "--words", WORDS], env, folder) for topic in topics(5)]
-    ours = _report("editor-agent", runs, median(each.length for each in written(folder)))
+    ours = {}
+    for name, options in {"editor-agent": [], "editor-agent --quick": ["--quick"]}.items():
+        runs = [
+            measure([*COMMAND, "write", t, "--words", WORDS, *options], env, folder)
+            for t in topics(5, seed=len(options))
+        ]
+        ours[name] = _report(
+            name, runs, median(each.length for each in written(folder) if each.assignment.quick == bool(options))
+        )
     if draw:
-        (ROOT / "docs" / "timeline.svg").write_text(timeline.draw(ours), "utf-8")
+        (ROOT / "docs" / "timeline.svg").write_text(timeline.draw(ours["editor-agent"]), "utf-8")
     others = {"plain pipeline": ([sys.executable, ROOT / "benchmarks" / "plain.py"], env)}
     if rival := _rival(env):
         others["gpt-researcher"] = rival
     for name, (command, its_env) in others.items():
         runs = [measure([*command, topic, WORDS], its_env, folder) for topic in topics(3)]
         theirs = _report(name, runs, length(Path(folder, "article.md").read_text("utf-8")))
-        print(f"    editor-agent is {theirs.wall / ours.wall:.2f} times as fast")
+        print("   ", "; ".join(f"{way} is {theirs.wall / run.wall:.2f} times as fast" for way, run in ours.items()))
     for words in (1200, 5000):
         runs = [measure([*COMMAND, "write", topic, "--words", words], env, folder) for topic in topics(3, seed=words)]
         print(f"  {words:,} words: {median(run.wall for run in runs):.1f} s")
@@ -79,6 +86,8 @@ def cost(folder):
         prices["if nothing is cached"].append(rest + tokens_in * 0.30 / 1e6)
     for name, dollars in prices.items():
         print(f"A default article, {name}: ${median(dollars):.4f}")
+    calls, tokens_in = median(run.count("model") for run in runs), median(run.tokens[0] for run in runs)
+    print(f"It takes {calls} model calls and {tokens_in:,} input tokens")
 
 
 def _report(name, runs, words):

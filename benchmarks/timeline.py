@@ -6,11 +6,13 @@ LANES = {
     "search": ("Searches", "#d98e04"),
     "page": ("Pages", "#8a9a5b"),
     "research": ("Researcher", "#5b4b8a"),
-    "plan": ("Plan", "#5b4b8a"),
-    "write": ("Sections", "#1f6f8b"),
+    "plan": ("Choice", "#5b4b8a"),
+    "write": ("Writer", "#1f6f8b"),
     "judge": ("Judge", "#2a9d8f"),
-    "edit": ("Line edit", "#c8553d"),
-    "summary": ("Lead", "#5b4b8a"),
+    "edit": ("Editor", "#c8553d"),
+    "figures": ("Figures", "#2e7d5b"),
+    "contrary": ("Contrary", "#2e7d5b"),
+    "mend": ("Mends", "#c8553d"),
 }
 LEFT, WIDTH, BAR = 95, 760, 7
 

@@ -55,6 +55,7 @@ def write_batch(
     not_site: str | Sequence[str] = (),
     link: str | Sequence[str] = (),
     outline: Place | None = None,
+    quick: bool = False,
     every: str | None = None,
     pick: int | None = None,
     concurrency: int = 8,
@@ -70,14 +71,20 @@ def write_batch(
     settings = given or Settings.load(model=model)
     options: dict[str, Any] = {"sources": sources, "web": web, "lang": lang, "words": words, "brief": brief}
     options |= {"site": site, "not_site": not_site, "link": link, "outline": read_outline_file(outline)}
-    options |= {"style": read_text(Path(style)) if style else "", **edition_options(every, recent)}
+    options |= {"style": read_text(Path(style)) if style else "", "quick": quick, **edition_options(every, recent)}
     if isinstance(topics, str | PathLike):
         assignments = read_topics(
             str(topics), options, lambda text: watcher(Event("", "notice", text)) if watcher else None
         )
     else:
         assignments = [assign(topic, **options) for topic in topics]
-    workspace = Workspace(settings, OutputFolder(Path(output), settings.database_url), watcher, agent)
+    workspace = Workspace(
+        settings,
+        OutputFolder(Path(output), settings.database_url),
+        watcher,
+        agent,
+        is_watched=len(assignments) == 1 and bool(watcher),
+    )
     if pick is not None:
         from editor_agent.runs import picking
 

@@ -88,7 +88,8 @@ class Working:
 
     @property
     def words(self) -> str:
-        return f"{self.figure}: {self.formula or f'“{self.operands[0].words}”'} = {self.result}"
+        given = self.formula or f"“{self.operands[0].words}”"
+        return f"{given} = {self.result}, for “{self.figure}”"
 
 
 @dataclass(frozen=True)
@@ -178,6 +179,7 @@ class Article:
     text_hash: str = ""  # of index.md as it was checked or approved
     dossier: list[Passage] = field(default_factory=list)  # all that its writers were shown
     example: str = ""  # the made-up names and values that its code uses
+    form: str = "feature"  # whose craft it was written to
     close_to_sources: bool = False  # its sentences are its sources' own, and it says so
     links: list[Link] = field(default_factory=list)  # as it was written; from then on, they are the text's
     fingerprint: str = ""  # of its assignment, where that is stored without the passwords in its addresses

@@ -41,6 +41,7 @@ class Assignment:
     outline: str = ""  # in Markdown
     links: list[str] = field(default_factory=list)  # beside those in the brief
     pages: list[str] = field(default_factory=list)  # that a feed gave for the topic; they are no option
+    quick: bool = False  # somebody is waiting: a writer for each section, and no editor
 
     def length(self, can: Abilities) -> int:
         """In the language's unit. The embedded model is slow, and best kept short."""
@@ -74,7 +75,7 @@ class Assignment:
     def fingerprint(self) -> str:
         """Changes when any option does. It is stored, so a new option may count in it only when it is set."""
         options = asdict(self) | {"topic": self.series}
-        unset = [name for name in ("sites", "not_sites", "outline", "links") if not options[name]]
+        unset = [name for name in ("sites", "not_sites", "outline", "links", "quick") if not options[name]]
         for name in ("guessed", "pages", *unset):
             del options[name]
         return digest(options)
@@ -110,6 +111,7 @@ def assign(
     outline: str = "",
     link: str | Sequence[str] = (),
     pages: Sequence[str] = (),
+    quick: bool = False,
 ) -> Assignment:
     """Validate a topic and its options. `style` and `outline` are their files' text."""
     topic, brief, style = one_line(topic), printable(brief).strip(), printable(style).strip()
@@ -149,6 +151,7 @@ def assign(
         outline=printable(outline).strip(),
         links=_links(link),
         pages=list(pages),
+        quick=quick,
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 EventKind = Literal[
-    "stage", "tool_call", "tool_result", "section", "content", "usage", "notice", "retry", "done", "error"
+    "stage", "tool_call", "tool_result", "draft", "section", "content", "usage", "notice", "retry", "done", "error"
 ]
 
 

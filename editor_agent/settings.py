@@ -214,7 +214,7 @@ def _database(values: Mapping[str, str]) -> str:
 def _model(choice: str, services: Mapping[str, Service]) -> tuple[str, str]:
     choice = choice or next((name for name in _hosted() if services[name].key), "local")
     provider, _, name = choice.partition(":")
-    provider = provider.lower()
+    provider, name = provider.strip().lower(), name.strip()
     if provider not in PROVIDERS:
         raise UsageError(f"the model must be provider:name, with one of {', '.join(PROVIDERS)}; got {choice!r}")
     row, service = PROVIDERS[provider], services[provider]

@@ -21,7 +21,7 @@ from tests.simulator.server import Reply
 from tests.simulator.web import TRAITS, WORDS
 
 BATCH = ("batch", "topics.txt", "--words", "300")
-SUMMARY = ["judge", "summary"]  # the steps of that stage: the lead is checked too
+CHECKING = ["judge", "figures", "contrary", "mend"]  # the stages of the fact check
 
 
 def listed(count, path="topics.txt"):

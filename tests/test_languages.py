@@ -1,4 +1,3 @@
-import json
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -81,11 +80,8 @@ def test_a_sentence_in_another_language_is_told_from_one_with_foreign_names():
 @pytest.mark.parametrize("language", ARTICLES)
 def test_an_article_is_written_checked_and_exported_in_its_language(sim, language):
     topic, *sentences = ARTICLES[language]
-    replies = {
-        "plan": f"TITLE: {topic}\n1. {topic} | 100 | a | 1",
-        "write": " ".join(f"{sentence}[1]" for sentence in sentences),
-        "summary": json.dumps({"lead": sentences[0], "tags": []}),
-    }
+    reply = model.as_reply(" ".join(f"{sentence}[1]" for sentence in sentences), topic, sentences[0])
+    replies = {"write": reply, "edit": reply}
 
     def script(request):
         passed = "\n".join(f"{number} S" for number, *_ in model.judged_lines(request.question))

@@ -33,6 +33,7 @@ class Call(Generic[T]):
     rate: Rate | None = None
     keep: float = 0  # seconds for which other articles may reuse the reply
     optional: bool = False  # the article can do without it, so it is not tried for long and never stops the run
+    once: bool = False  # a reply that cannot be used is not asked for again
     has_ceiling: bool = True  # it counts toward the most that one article may ask
 
 

@@ -73,6 +73,7 @@ class Ledger:
                 backoff = min(FIRST_BACKOFF * 2 ** (attempt - 1), MAX_BACKOFF)
                 pause = error.retry_after or backoff * random.uniform(0.5, 1)
                 is_hurried = (call.optional or not self.patient) and attempt >= FEW_ATTEMPTS
+                is_hurried = is_hurried or (call.once and isinstance(error, BadReply))
                 if is_hurried or failures[type(error)] >= error.attempts or pause > MAX_RETRY_AFTER:
                     cause = f"{call.stage}: {error} (attempt {attempt})"
                     raise (ArticleError(cause) if isinstance(error, BadReply) else Outage(cause, call.stage)) from None

@@ -59,7 +59,7 @@ def watching(quiet: bool, detailed: bool) -> Iterator[Watcher | None]:
         try:
             yield _without_repeats(live.show)
         finally:
-            live.bar.stop()
+            live.screen.stop()
     else:
         yield _without_repeats(partial(print_line, detailed=detailed))
 
@@ -95,31 +95,50 @@ def _line(event: Event, detailed: bool) -> str:
         case "retry" if detailed:
             return f"  {event.text}"
         case "section" if detailed:
-            return f"  done: {event.text}"
+            return f"  done: {event.text or 'the opening'}"
     return ""
 
 
 class _Live:
     def __init__(self, detailed: bool) -> None:
         from rich.console import Console
+        from rich.live import Live
         from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+        self._drafts: dict[int, str] = {}  # by the place of each writer's stretch
         columns = SpinnerColumn(), TextColumn("{task.description}"), BarColumn(20), TimeElapsedColumn()
-        self.bar = Progress(*columns, TextColumn("{task.fields[spent]}"), console=Console(stderr=True), transient=True)
+        self.bar = Progress(*columns, TextColumn("{task.fields[spent]}"), console=Console(stderr=True))
+        self.screen = Live(console=self.bar.console, transient=True, get_renderable=self._view)
         self._task = self.bar.add_task("Starting", total=None, spent="")
         self._detailed, self._lock = detailed, threading.Lock()
         self._tokens, self._done, self._total = 0, 0, 0
         self._cost: float | None = 0.0
+
+    def _view(self) -> Any:
+        """The bar, under the latest lines of the draft."""
+        from rich.console import Group
+        from rich.panel import Panel
+        from rich.text import Text
+
+        if not (draft := "\n\n".join(text for _, text in sorted(self._drafts.copy().items()))):
+            return self.bar
+        console = self.bar.console
+        lines = Text(draft, "dim").wrap(console, max(10, console.width - 4))[-max(3, console.height // 2) :]
+        return Group(Panel(Text("\n").join(lines), title="Draft, not yet checked"), self.bar)
 
     def show(self, event: Event) -> None:
         with self._lock:
             if line := _line(event, self._detailed):
                 self.bar.console.print(line, markup=False, highlight=False, emoji=False)
             if event.data.get("bar"):  # a download is about to draw a bar of its own
-                self.bar.stop()
+                self.screen.stop()
                 return
-            self.bar.start()
-            if event.kind == "usage":
+            self.screen.start()
+            if event.kind == "draft":
+                self._drafts[event.data["place"]] = event.data["markdown"]
+            elif event.kind == "section":
+                self._drafts = {}
+            elif event.kind == "usage":
                 self._tokens += event.data["tokens"]
                 self._cost = (
                     None if self._cost is None or event.data["cost"] is None else self._cost + event.data["cost"]

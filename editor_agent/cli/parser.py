@@ -114,6 +114,11 @@ def _writing_options(parser: Parser) -> None:
     add("--link", action="append", default=[], metavar="URL", help="link to this where it fits; may be repeated")
     add("--style", type=Path, metavar="FILE", help="instructions or sample posts for the voice")
     add("--recent", choices=["day", "week", "month", "year"], help="use only web sources this recent")
+    add(
+        "--quick",
+        action="store_true",
+        help="write in less time, with less research and no editor; it is checked as fully",
+    )
     add("--force", action="store_true", help="write again; the old version goes to .history")
     _model_option(parser)
     _quiet_option(parser)

@@ -85,20 +85,20 @@ def _model(ledger: Ledger) -> str:
     return f"{settings.provider}:{model.name} answers at {url}; prompts are fitted to {model.window:,} tokens"
 
 
-def _tools(ledger: Ledger, on_text: Callable[[str], None] | None = None) -> str:
+def _tools(ledger: Ledger, listen: Callable[[str, str], None] | None = None) -> str:
     """With the researcher's real tools, which a provider may refuse, and a second turn, which hands the first back."""
     model, schemas = _model_of(ledger), tools.schemas(tools.BUILT_IN)
     question = model.prompt("trial-tools")
-    reply = model.turn("trial", question, schemas, 100, on_text)
+    reply = model.turn("trial", question, schemas, 100, listen)
     if not reply.tool_calls:
         raise UsageError(f"it called no tool, and said {reply.text[:80]!r}")
     answers = [ToolMessage("391", tool_call_id=call["id"]) for call in reply.tool_calls]
-    model.turn("trial", [*question, reply, *answers], schemas, 100, on_text)
+    model.turn("trial", [*question, reply, *answers], schemas, 100, listen)
     return "it calls a tool and takes its answer"
 
 
 def _stream(ledger: Ledger) -> str:
-    _tools(ledger, on_text=lambda _: None)
+    _tools(ledger, listen=lambda *_: None)
     return "it does so in a stream too"
 
 

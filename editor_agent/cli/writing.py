@@ -31,7 +31,9 @@ def write(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     assignment = _assignment(args)
     with watching(args.quiet, detailed=True) as watcher:
         how = partial(attempt, in_a_list=False)
-        done = run_batch(Workspace(settings, outputs, watcher), [assignment], force=args.force, how=how)
+        done = run_batch(
+            Workspace(settings, outputs, watcher, is_watched=True), [assignment], force=args.force, how=how
+        )
     [outcome] = done.outcomes
     if args.json:
         _report_in_json(done, outputs)
@@ -117,7 +119,7 @@ def graph(args: Namespace) -> int:
 
 
 def _options(args: Namespace) -> dict[str, Any]:
-    names = ("lang", "words", "brief", "sources", "web", "recent", "site", "not_site", "link")
+    names = ("lang", "words", "brief", "sources", "web", "recent", "site", "not_site", "link", "quick")
     options = {name: getattr(args, name) for name in names}
     return options | {"style": read_text(args.style) if args.style else ""}
 

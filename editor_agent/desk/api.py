@@ -29,6 +29,7 @@ class Topic(BaseModel, extra="forbid"):
     words: int | None = None
     lang: str | None = None
     brief: str = ""
+    quick: bool = False
 
 
 class Shown(BaseModel, extra="forbid"):
@@ -61,7 +62,7 @@ def articles(desk: Desk) -> JSONResponse:
 
 @router.post("/articles")
 def write(body: Topic, desk: Desk) -> dict[str, str]:
-    return {"slug": desk.write_typed(assign(body.topic, words=body.words, lang=body.lang, brief=body.brief))}
+    return {"slug": desk.write_typed(assign(**body.model_dump()))}
 
 
 @router.post("/articles/{slug}/retry")

@@ -36,6 +36,7 @@ year: 一年
 
 # Verdicts and changes
 "its source does not have the quotation {words}": "来源中没有这句引语：{words}"
+"{cause}; {sum} is what its figures give": "{cause}；按来源的数字，{sum}"
 "its source does not give {figures}": "来源中没有 {figures}"
 "no source for {figures}": "{figures} 没有来源"
 "its source has only {share} of its words": "来源只包含其中 {share} 的词语"
@@ -63,15 +64,17 @@ it rests on an earlier sentence that is not supported: 它所依据的前文得�
 "it must have at most {count} characters": "不能超过 {count} 个字"
 
 # Writing
+the opening: 开篇
+"the writer's draft stands, as the edit failed: {cause}": "改稿失败，保留初稿：{cause}"
+"the research ended early, and its first results were read: {cause}": "检索提前结束，只读了靠前的结果：{cause}"
 "no sources: nothing was found on the topic": 没有来源：没有搜到相关内容
 "no sources: the given documents say nothing about the topic": 没有来源：所给资料与选题无关
 "no sources: {engine} found nothing for the topic": "没有来源：{engine} 没有搜到相关内容"
 no sentence of the draft was supported by its source: 初稿中没有一句得到来源支持
 "it reached an article's ceiling, at {calls} calls and {tokens} tokens": "已达单篇上限：{calls} 次调用，{tokens} 个 token"
 "it is written from the first search alone, as the research failed: {cause}": "查资料失败，只依据第一次搜索写作：{cause}"
-"the research ended early: {cause}": "查资料提前结束：{cause}"
 "the research went without an answer from {tool}: {cause}": "{tool} 没有给出结果：{cause}"
-"its sources gave {length} of the {wanted} asked for in length": "来源只够写 {length}，要求的篇幅是 {wanted}"
+"its sources gave {length} of the {wanted} {unit} asked for": "来源只够写 {length}，要求的篇幅是 {wanted}"
 "{page} was left out: {cause}": "{page} 未采用：{cause}"
 "the provider's moderation refused it": 未通过模型服务的内容审核
 "the provider's content filter stopped the reply": 回复被模型服务的内容审核拦截
@@ -99,14 +102,14 @@ another run is writing it: 另一个进程正在写它
 "it is being worked on; stop that first": 正在处理中，请先停止
 search: 搜索
 research: 查资料
-plan: 拟提纲
+plan: 选材
+outline: 拟提纲
 write: 写作
 judge: 核查
 figures: 核对数字
 contrary: 比对来源
 mend: 修正
 edit: 润色
-summary: 导语
 chat: 对话
 revise: 修改
 
@@ -121,6 +124,7 @@ revise: 修改
 "; “{text}” was turned down: {reason}": "；“{text}”未通过：{reason}"
 there is no revision to undo: 没有可以撤销的修改
 "the sections are numbered from 1 to {count}": "小节的编号是 1 到 {count}"
+"the opening has no heading, so it stays first; a new section can be number 2": 开篇没有小标题，须排在最前；新的小节可以是第 2 节
 an article needs one section at least: 文章至少要有一个小节
 "that section has a picture, link or comment of yours; remove it in place": 该小节含有你加的图片、链接或注释，请直接编辑删除
 the last request about this article is still being answered: 上一条请求还在处理

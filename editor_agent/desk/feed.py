@@ -38,6 +38,8 @@ class Feed:
                         self._calls[threading.get_ident()] = len(self._events)
                     call = self._calls.get(threading.get_ident())
                     self._add(event.kind, {"id": call, "name": event.text} | event.data)
+                case "draft":
+                    self._add(event.kind, {"place": event.data["place"], "html": to_html(event.data["markdown"]).body})
                 case "section":
                     self._add(event.kind, {"heading": plain(event.text), "html": to_html(event.data["markdown"]).body})
                 case "usage":

@@ -80,6 +80,7 @@ class Work:
             raise UsageError("this topic is on the list with a brief of its own; leave this one empty, or remove it")
         if listed:
             listed = replace(listed, words=typed.words or listed.words, brief=typed.brief or listed.brief)
+            listed = replace(listed, quick=typed.quick or listed.quick)
         return self.write(listed or typed)
 
     def write(self, assignment: Assignment) -> str:
@@ -104,7 +105,7 @@ class Work:
             while not seats.acquire(timeout=0.2):
                 limits.sleep(0)
             try:
-                batch = run_batch(workspace, [assignment], limits=limits)
+                batch = run_batch(replace(workspace, is_watched=True), [assignment], limits=limits)
             finally:
                 seats.release()
         except (RunStopped, UsageError) as error:

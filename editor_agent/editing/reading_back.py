@@ -10,7 +10,7 @@ from editor_agent.draft import escape, parse_draft, plain
 from editor_agent.factcheck import Text
 from editor_agent.language import Language
 from editor_agent.language.wording import cover, leans_on_previous
-from editor_agent.render.markdown import close_to_sources_note, footnote, split_front_matter
+from editor_agent.render.markdown import close_to_sources_note, end_of_lead, footnote, split_front_matter
 
 _DEFINITION = re.compile(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)$")
 _NO_PROSE = re.compile(_DEFINITION.pattern + r"|^\{\{[<%].*\}\}$|^<iframe\b.*")
@@ -52,9 +52,8 @@ def _in_context(units: list[Sentence], language: Language) -> Iterator[tuple[Sen
 
 
 def _lead_and_body(markdown: str) -> tuple[str, str]:
-    """The lead is what stands above the cover; without a cover, above the first heading."""
-    top, *rest = re.split(r"(?m)^!\[.*\]\(cover\.png\)$|(?=^## )", _NO_PROSE.sub("", markdown), maxsplit=1)
-    return (top, rest[0]) if rest else ("", top)
+    prose = _NO_PROSE.sub("", markdown)
+    return prose[: end_of_lead(prose)], prose[end_of_lead(prose) :]
 
 
 def lead_of(article: Article, markdown: str) -> list[Sentence]:

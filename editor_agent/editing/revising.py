@@ -112,6 +112,8 @@ def _with_new_body(job: Job, old: Article, text: str, request: RevisionRequest) 
     last = len(sections) + 1 if is_new else len(sections)
     if not 1 <= request.number <= last:
         raise ArticleError(f"the sections are numbered from 1 to {last}")
+    if is_new and place == 0 and not sections[0].heading.text:
+        raise ArticleError("the opening has no heading, so it stays first; a new section can be number 2")
     theirs = "" if is_new else section_text(text, old, place)
     if request.action == "remove":
         if len(sections) == 1:

@@ -13,13 +13,13 @@ from editor_agent.editing.reading_back import footnotes
 from editor_agent.errors import UsageError
 from editor_agent.render.markdown import (
     close_to_sources_note,
+    end_of_lead,
     footnote,
     front_matter,
     render_section,
     split_front_matter,
 )
 
-_COVER = re.compile(r"(?m)^!\[.*\]\(cover\.png\)$")
 _NOTE = re.compile(r"(?m)^\[\^([\w-]+)\]:.*(?:\n+(?: {4}|\t).*)*\n?")
 _MARK = re.compile(r"\[\^([\w-]+)\](?!:)")
 
@@ -58,7 +58,8 @@ def with_section(text: str, article: Article, place: int, section: Section | Non
     else:
         sources = {name for source, name in names.items() if source.title}
         body = merged(old, written(article.sections[place]), written(section), sources)
-    parts[index] = body + ending
+    gap = old[: len(old) - len(old.lstrip("\n"))]  # between the cover and an opening that has no heading
+    parts[index] = gap + body.lstrip("\n") + ending
     text = front + top + "".join(parts)
     unused = set(_MARK.findall(old)) - set(_MARK.findall(text))
     text = _NOTE.sub(lambda note: "" if note[1] in unused else note[0], text).rstrip() + "\n"
@@ -135,8 +136,7 @@ def _start_of_markdown(text: str) -> int:
 def _parts(text: str) -> tuple[str, str, list[str]]:
     """The front matter; the lead with the cover; and what follows, cut before each section's heading."""
     start = _start_of_markdown(text)
-    top = re.search(rf"{_COVER.pattern}|(?=^## )", text[start:])
-    end = start + (top.end() if top else 0)
+    end = start + end_of_lead(text[start:])
     lines = [line + "\n" for line in text[end:].rstrip().split("\n")]
     tokens = MarkdownIt().parse("".join(lines))
     cuts = [

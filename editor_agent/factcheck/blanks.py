@@ -7,6 +7,7 @@ does the arithmetic, and compares. However careless the model is, it cannot agre
 import re
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 SENTENCES_A_CALL = 8
 WAYS = 3  # in which one blank may be filled
 _ANSWER = re.compile(r"(?m)^\W*(\d+)([a-z])(?:/\d*([a-z]))?\W*?\| *(\w+)[ :]*([^|\n]*)\|?(.*)")
+_OTHER_BLANK = re.compile(r"⟦\d*([a-z])[^⟧]*⟧")
 _LABELS = "abcdefghijklmnopqrstuvwxyz"
 
 
@@ -34,6 +36,7 @@ _LABELS = "abcdefghijklmnopqrstuvwxyz"
 class Filled:
     workings: list[Working]
     missing: list[Figure]
+    otherwise: str = ""  # a sum that came to something else
 
 
 @dataclass(frozen=True)
@@ -97,18 +100,24 @@ def _read(text: Text, evidence: Evidence, blanked: dict[int, _Blanked], shown: S
 
 def _filled(blanked: _Blanked, answers: list[_Answer], quotable: Quotable, language: str) -> Filled:
     by_blank = dict(zip(_LABELS, blanked.figures, strict=False))
-    workings, passed = [], set()
+    workings, passed, otherwise = [], set(), ""
     for blank, figure in by_blank.items():
         for answer in [each for each in answers if each.blank == blank][:WAYS]:
             if _is_wording(figure, answer):
                 passed.add(figure)
                 break
-            figures = [by_blank[each] for each in (blank, answer.whole) if each in by_blank]
-            if working := _verified(figures, answer, blanked.words, quotable, language):
+            try:
+                working, figures = _working(answer, by_blank, quotable, language)
+            except (ValueError, LookupError, ArithmeticError):
+                continue
+            relation = "exactly" if find_words(answer.hedge, [blanked.words]) is None else answer.relation.lower()
+            whole = max(by_blank[answer.whole].values) if answer.whole else 1
+            if agrees(figure, relation, abs(Decimal(working.result)) * whole):
                 workings.append(working)
                 passed.update(figures)
                 break
-    return Filled(workings, [figure for figure in blanked.figures if figure not in passed])
+            otherwise = otherwise or (working.formula and f"{working.formula} = {working.result}")
+    return Filled(workings, [figure for figure in blanked.figures if figure not in passed], otherwise)
 
 
 def _is_wording(figure: Figure, answer: _Answer) -> bool:
@@ -117,13 +126,14 @@ def _is_wording(figure: Figure, answer: _Answer) -> bool:
     return answer.relation.lower() == "wording" and (figure.is_loose or knows_it)
 
 
-def _verified(figures: list[Figure], answer: _Answer, words: str, quotable: Quotable, language: str) -> Working | None:
-    """`figures` is one figure, or the two of a fraction."""
-    figure, *whole = figures
-    try:
-        name = "/".join(each.shown for each in figures)
-        working, result = worked_out(name, answer.formula.strip(" `"), quotable, language)
-    except (ValueError, ArithmeticError):
-        return None
-    relation = "exactly" if find_words(answer.hedge, [words]) is None else answer.relation.lower()
-    return working if agrees(figure, relation, result * max(whole[0].values) if whole else result) else None
+def _working(
+    answer: _Answer, by_blank: dict[str, Figure], quotable: Quotable, language: str
+) -> tuple[Working, list[Figure]]:
+    """With the figures that it accounts for: its own, and any that the writer only supposes, as in "ten tickets"."""
+    own = [by_blank[each] for each in (answer.blank, answer.whole) if each]
+    supposed = [by_blank[each] for each in _OTHER_BLANK.findall(answer.formula)]
+    if set(own) & set(supposed):
+        raise ValueError("a figure cannot be worked out from itself")
+    formula = _OTHER_BLANK.sub(lambda other: f"{max(by_blank[other[1]].values):f}", answer.formula.strip(" `"))
+    name = "/".join(figure.shown for figure in own)
+    return worked_out(name, formula, quotable, language, [max(each.values) for each in supposed]), own + supposed

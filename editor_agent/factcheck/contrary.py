@@ -89,4 +89,4 @@ def _between(text: Text, pair: set[int], asked: set[int], evidence: Evidence) ->
     place = max(pair & asked, key=lambda each: (not is_the_user_s(each), each))
     [other] = pair - {place}
     reason = f"it contradicts another sentence: “{plain(text.sentences[other].text)}”"
-    return {place: Objection(reason, prevails=is_the_user_s(other) and not is_the_user_s(place))}
+    return {place: Objection(reason, prevails=is_the_user_s(other) and not is_the_user_s(place), rival=other)}

@@ -78,7 +78,9 @@ class Figure:
     def _is_comparable(self, other: "Figure") -> bool:
         if self.kind != other.kind and ("month" in (self.kind, other.kind) or (self.kind and other.kind)):
             return False
-        return not other.is_loose or other.is_in_digits or other.kind == "month" or self.beside == other.beside
+        if other.is_loose and not other.is_in_digits and other.kind != "month":  # 三星 gives no 3家
+            return self.beside == other.beside or (len(self.written) > 1 and self.written == other.written)
+        return True
 
 
 def step_of(value: Decimal) -> Decimal:
@@ -218,10 +220,11 @@ def _in_words(text: str, languages: Sequence[str]) -> Iterator[Figure]:
         for number in find_numbers(tokens, language, 0):
             spans[tokens[number.start].found.start(), tokens[number.end - 1].found.end()] = number
     for (start, end), number in spans.items():
-        value = Decimal(str(number.value))
-        is_vague = " " not in text[start:end] and value == step_of(value)  # one, hundreds
-        if text[start:end].lower() not in scale_words():
-            yield Figure(start, end, text[start:end], frozenset({value}), is_loose=number.is_ordinal or is_vague)
+        value = Decimal(f"{number.value:.15g}")
+        words = text[start:end].lower()
+        is_bare = " " not in words and value == step_of(value)  # one, hundred
+        if words not in scale_words() and not (is_bare and words.endswith("s")):  # "hundreds" has no value
+            yield Figure(start, end, words, frozenset({value}), is_loose=number.is_ordinal or is_bare)
 
 
 def _months(text: str, languages: Sequence[str]) -> Iterator[Figure]:

@@ -11,14 +11,14 @@ from editor_agent.errors import BadReply
 from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.questions import Line, Question, Shown, line_at
 from editor_agent.factcheck.rules import ENOUGH_OVERLAP
-from editor_agent.factcheck.text import Text
+from editor_agent.factcheck.text import AFTER_A_CHANGE, Text
 from editor_agent.language import length, one_line
 from editor_agent.language.wording import overlap
 
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
-FEW, MANY = 12, 24  # sentences; with so many, a call ends at the next section, or at the next paragraph
+FEW, MANY = 15, 30  # sentences; with so many, a call ends at the next section, or at the next paragraph
 
 _VERDICTS: dict[str, Verdict] = {"S": "supported", "R": "supported", "N": "no-claim", "U": "unsupported"}
 _LINE = re.compile(r"(?m)^\W*(\d+)\W+([SRNU])(?:upported|nsupported|o[- ]claim)?(?![\w/])(.*)")
@@ -32,14 +32,16 @@ class Answer:
     recalls: list[int]  # the places of the sentences that it rests on
 
 
-def ask_judge(model: "Model", text: Text, evidence: Evidence, faulted: list[int]) -> "list[Future[dict[int, Answer]]]":
-    """For a verdict on each unchecked sentence, and a mend of those that the rules have `faulted`."""
-    places = sorted(text.unchecked + faulted)
-    lines = {place: _line(text, place, evidence) for place in places}
-    return Question(model, "judge", text, evidence, lines).ask(_groups(text, places), _read)
+def ask_judge(
+    model: "Model", text: Text, evidence: Evidence, groups: list[list[int]]
+) -> "list[Future[dict[int, Answer]]]":
+    """For a verdict on each of those sentences, or only a mend if the rules have failed it."""
+    lines = {place: _line(text, place, evidence) for group in groups for place in group}
+    return Question(model, "judge", text, evidence, lines).ask(groups, _read)
 
 
-def _groups(text: Text, places: list[int]) -> list[list[int]]:
+def in_groups(text: Text, places: list[int]) -> list[list[int]]:
+    """One for each call. Text that is added at the end changes none but the last."""
     groups: list[list[int]] = [[]]
     for place in places:
         group = groups[-1]
@@ -54,7 +56,8 @@ def _line(text: Text, place: int, evidence: Evidence) -> Line:
     """With the passages on either side of its own, so that a true fragment cannot mislead. If it may have the wrong
     citation, also the closest, which its mend may need."""
     sentence = text.sentences[place]
-    claim, needs = plain(sentence.text), evidence.around(sentence.cites)
+    claim = plain(sentence.text)
+    needs = [] if sentence.reason == AFTER_A_CHANGE else evidence.around(sentence.cites)  # it has passed beside them
     is_faulted = sentence.verdict == "unsupported"
     if not evidence.as_cited and (is_faulted or overlap(claim, evidence.texts(sentence.cites)) < ENOUGH_OVERLAP):
         needs += evidence.closest(claim, 1)

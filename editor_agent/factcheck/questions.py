@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MOST_BYTES = 400_000  # of one prompt, whatever the window
-_CONTEXT_BYTES = 9_000  # of the text around the sentences in question: all of a default article
+_CONTEXT_BYTES = 6_000  # of the text before the sentences in question
 _LEAD_UP = 2  # lines before a sentence, without which it cannot be read
-_CLOSEST = 3  # passages for a sentence, where a window cannot hold them all
+_CLOSEST = 2  # passages for a sentence, and as many for its source, where they are not all shown
 
 
 @dataclass(frozen=True)
@@ -138,12 +138,18 @@ class Question:
         return before | {place for place in headers if self.text.block_at(place) in blocks}
 
     def _others(self, places: list[int]) -> list[int]:
-        """The rest of the text, in the order of its use: what those sentences may recall, and then the nearest."""
+        """The rest of the text, in the order of its use: what those sentences may recall, and then the nearest.
+        What follows them is shown only to a question of the whole."""
         if self.evidence.unrelated:
             return []
-        words = [sentence.text for sentence in self.text.sentences]
+        words = [sentence.text for sentence in self.text.sentences[: None if self.of_the_whole else places[-1]]]
         is_long = sum(map(size, words)) > _CONTEXT_BYTES
-        recalled = [earlier for place in places if is_long for earlier in cover(words[place], words[:place], 2)]
+        recalled = [
+            earlier
+            for place in places
+            if is_long
+            for earlier in cover(self.text.sentences[place].text, words[:place], 2)
+        ]
         first, last = places[0], places[-1]
         return recalled + sorted(range(len(words)), key=lambda other: max(first - other, 3 * (other - last)))
 

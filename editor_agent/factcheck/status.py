@@ -74,7 +74,9 @@ def still_applies(old: Hold, article: Article) -> bool:
             return old.code in (each.code for each in shortfalls(article, wanted, "news"))
         case "heading-removed":
             headings = [section.heading for section in article.sections]
-            return not all(each.text for each in headings) or not any(each.own for each in [article.title, *headings])
+            return not all(each.text for each in headings[1:]) or not any(
+                each.own for each in [article.title, *headings]
+            )
         case "source-changed" | "source-gone":
             return old.values["sentence"] in (
                 plain(unit.text) for unit in article.body if unit.verdict == "unsupported"

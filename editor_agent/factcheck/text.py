@@ -22,6 +22,7 @@ class Objection:
     reason: str
     cite: str = ""  # the passage that does; none if it is another sentence
     prevails: bool = False  # else the article must say who says what
+    rival: int | None = None  # the place of that other sentence
 
 
 @dataclass(frozen=True)

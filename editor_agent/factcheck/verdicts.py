@@ -2,7 +2,7 @@
 
 import threading
 from concurrent.futures import Future, wait
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from editor_agent.article import Sentence
@@ -10,7 +10,7 @@ from editor_agent.draft import plain
 from editor_agent.factcheck.blanks import Filled, ask_for_blanks
 from editor_agent.factcheck.contrary import ask_for_objections
 from editor_agent.factcheck.evidence import Evidence
-from editor_agent.factcheck.judge import Answer, ask_judge
+from editor_agent.factcheck.judge import Answer, ask_judge, in_groups
 from editor_agent.factcheck.mends import read_mend
 from editor_agent.factcheck.rules import apply_rules, not_given, with_evidence, without_judge
 from editor_agent.factcheck.text import Text
@@ -40,24 +40,45 @@ def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
         return _with_failed_recalls(text, evidence)
 
     faulted = [] if evidence.as_cited else [place for place in text.failures if place in unchecked]
-    judging = ask_judge(judge, text, evidence, faulted)
+    judging = ask_judge(judge, text, evidence, in_groups(text, sorted(text.unchecked + faulted)))
     filling = ask_for_blanks(judge, text, evidence)
     objecting = ask_for_objections(judge, text, evidence, new)
     calls: list[Future[Any]] = [*judging, *filling, *objecting]
     wait(calls)  # so that none is paid for in vain if another fails
     answers, filled, objections = _gathered(judging), _gathered(filling), _gathered(objecting)
 
-    judged = {i: [_with_verdict(text, i, answers[i], filled.get(i), evidence)] for i in text.unchecked}
-    for place, objection in objections.items():
-        [sentence] = judged.get(place, [text.sentences[place]])
-        judged[place] = [replace(sentence, verdict="unsupported", reason=objection.reason)]
+    judged = text.with_sentences(
+        {i: [_with_verdict(text, i, answers[i], filled.get(i), evidence)] for i in text.unchecked}
+    )
+    # Two sentences no longer contradict each other when one of them has failed anyway.
+    failed = {place for place, sentence in enumerate(judged.sentences) if sentence.verdict == "unsupported"}
+    objections = {i: each for i, each in objections.items() if each.rival is None or not failed & {i, each.rival}}
+    objected = {
+        i: [replace(judged.sentences[i], verdict="unsupported", reason=each.reason)] for i, each in objections.items()
+    }
     offers = {}
     for place, answer in answers.items():
         sentence = text.sentences[place]
         if place not in objections and (mend := read_mend(sentence, answer.mend, evidence)):
             offers[sentence.text] = mend
     by_words = {text.sentences[place].text: objection for place, objection in objections.items()}
-    return _with_failed_recalls(replace(text.with_sentences(judged), offers=offers, objections=by_words), evidence)
+    return _with_failed_recalls(replace(judged.with_sentences(objected), offers=offers, objections=by_words), evidence)
+
+
+@dataclass
+class HeadStart:
+    """Asks the judge about a text that is still being written. These are the very calls that `check` will make, and
+    the ledger answers a call that it has seen for nothing."""
+
+    judge: "Model"
+    evidence: Evidence
+    calls: "list[Future[dict[int, Answer]]]" = field(default_factory=list)
+    _asked: int = 0  # groups
+
+    def offer(self, so_far: Text) -> None:
+        if groups := in_groups(so_far, so_far.unchecked)[self._asked : -1]:
+            self._asked += len(groups)
+            self.calls += ask_judge(self.judge, apply_rules(so_far, self.evidence), self.evidence, groups)
 
 
 def _gathered(calls: "list[Future[dict[int, T]]]") -> dict[int, T]:
@@ -75,6 +96,8 @@ def _with_verdict(text: Text, place: int, answer: Answer, filled: Filled | None,
     verdict = "supported" if workings and answer.verdict == "no-claim" else answer.verdict
 
     reason = not_given(filled.missing, cites) if filled else ""
+    if reason and filled and filled.otherwise:
+        reason += f"; {filled.otherwise} is what its figures give"
     if verdict == "unsupported":
         reason = reason or answer.reason or "its source does not support it"
     elif verdict == "supported" and not (cites or recalls or workings) and sentence.kind not in ("heading", "header"):

@@ -1,6 +1,7 @@
 """Verifying a model's formula for a figure: its words are in the evidence, and what it comes to is that figure."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -17,11 +18,13 @@ _CONSTANTS = {1, 2, 7, 12, 24, 52, 60, 100, 365, 1000}  # and the number of a me
 _OPERAND = re.compile(r"\{([^{}]+)= *([-−\d][^{}=]*?) *\}")
 
 
-def worked_out(figure: str, formula: str, quotable: Quotable, language: str) -> tuple[Working, Decimal]:
-    """Raises ValueError unless every operand stands in the evidence."""
+def worked_out(
+    figure: str, formula: str, quotable: Quotable, language: str, supposed: Sequence[Decimal] = ()
+) -> Working:
+    """Raises ValueError unless every operand stands in the evidence, or is one that the sentence itself supposes."""
     quoted = _OPERAND.findall(formula)
     constants = {float(each) for each in re.findall(r"\d*\.?\d+", _OPERAND.sub(" ", formula))}
-    if not quoted or not constants <= _CONSTANTS | {len(quoted)}:
+    if not quoted or not constants <= {*_CONSTANTS, len(quoted), *map(float, supposed)}:
         raise ValueError("a figure from nowhere")
     is_a_sum = not _OPERAND.fullmatch(formula)  # a lone operand may be put into another unit or calendar
     operands, texts = [], list(quotable)
@@ -32,9 +35,11 @@ def worked_out(figure: str, formula: str, quotable: Quotable, language: str) -> 
         operands.append(replace(quotable[texts[place]], words=words.strip(), value=value))
     values = {f"x{number}": _value(operand.value) for number, operand in enumerate(operands)}
     names = iter(values)
-    result = abs(work_out(_OPERAND.sub(lambda _: next(names), formula), values))
+    result = work_out(_OPERAND.sub(lambda _: next(names), formula), values)
     shown = _OPERAND.sub(r"\2", formula) if is_a_sum else ""
-    return Working(figure, shown, f"{round(result, 4).normalize():f}", operands), result
+    return Working(
+        figure, shown, f"{round(result, max(4, 3 - result.adjusted())).normalize():f}", list(dict.fromkeys(operands))
+    )
 
 
 def _value(written: str) -> float | datetime:

@@ -11,12 +11,12 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.store.base import BaseStore
 
-from editor_agent.graph.headlines import check_lead, lead
+from editor_agent.graph.check import check, check_headlines, mend
+from editor_agent.graph.edit import edit
+from editor_agent.graph.gather import gather
 from editor_agent.graph.image import image
-from editor_agent.graph.line_edit import line_edit
 from editor_agent.graph.plan import plan
 from editor_agent.graph.research import after_research, first_calls, research
-from editor_agent.graph.review import mend, review
 from editor_agent.graph.stages import Jobs, first_node, later_node, subgraph_node
 from editor_agent.graph.state import Content, ContentState, Job, Opened, Request, Result, State
 from editor_agent.graph.summary import summary
@@ -35,15 +35,15 @@ def build_graph(
 ) -> Agent:
     content = StateGraph(ContentState, Job, input_schema=Opened, output_schema=Content)
     content.add_node("tools", ToolNode([*BUILT_IN, *tools], wrap_tool_call=run_tool))
-    for node in (research, plan, write, review, line_edit, lead, mend, check_lead):
+    for node in (research, gather, plan, write, edit, check, mend, check_headlines):
         content.add_node(node)
-    content.add_conditional_edges(START, first_calls, ["tools", "research"])
+    content.add_conditional_edges(START, first_calls, ["tools", "research", "gather"])
     content.add_edge("tools", "research")
-    content.add_conditional_edges("research", after_research, ["tools", "plan"])
-    for reader in ("review", "line_edit", "lead"):  # plan sends one branch to write for each section
-        content.add_edge("write", reader)
-    content.add_edge(["review", "line_edit"], "mend")
-    content.add_edge(["review", "lead"], "check_lead")
+    content.add_conditional_edges("research", after_research, ["tools", "research", "gather"])
+    content.add_edge("gather", "plan")  # which sends a branch to write for each stretch, and each goes on to edit
+    content.add_edge("edit", "check")
+    content.add_edge("check", "mend")
+    content.add_edge("check", "check_headlines")
 
     graph = StateGraph(State, input_schema=Request, output_schema=Result)
     graph.add_node("title", first_node(title, jobs))

@@ -6,7 +6,7 @@ None of its tools approves, publishes or stores a preference, so no text that it
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import Any, ClassVar
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
@@ -40,6 +40,7 @@ class Chat(Job):
     article: Article
     revise: Callable[[RevisionRequest], dict[str, Any]]
     undo: Callable[[], None]
+    lists_results: ClassVar[bool] = False
 
 
 class ChatState(Research):
@@ -128,7 +129,7 @@ def assistant(state: ChatState, runtime: Runtime[Chat]) -> dict[str, list[AnyMes
         [*rules, *earlier[-REMEMBERED:], request, *turns],
         [] if last else tools.schemas([*tools.offered(chat), *EDITING]),
         _REPLY_TOKENS,
-        on_text=lambda text: chat.report("content", text) if text else None,
+        listen=lambda piece, _: chat.report("content", piece),
     )
     if last and reply.tool_calls:
         raise ArticleError(f"the model had no answer after {ROUNDS} rounds of tool calls")

@@ -11,7 +11,7 @@ from editor_agent.draft import escape, plain
 from editor_agent.errors import BadReply, DeadEnd
 from editor_agent.factcheck.quotations import bare_words
 from editor_agent.graph.headlines import heading, read_tags
-from editor_agent.graph.planning import clean_title, read_title
+from editor_agent.graph.outlining import clean_title, read_title
 from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.state import Headlines, Job, Part, Plan
 from editor_agent.language import in_script, is_written_in, length, terms

@@ -1,61 +1,20 @@
-"""The title, headings, lead and tags: written from the draft, and checked against the sentences that have passed."""
+"""The title, headings, lead and tags: checked against the sentences that have passed."""
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any
-
-from langgraph.runtime import Runtime
 
 from editor_agent.article import Article, Passage, Sentence, Source
 from editor_agent.draft import ADDRESS, escape, parse_like, plain
-from editor_agent.errors import BadReply, Refused
-from editor_agent.factcheck import Evidence, Text, settle
-from editor_agent.graph.prompting import prompt
-from editor_agent.graph.state import ContentState, Headlines, Job
-from editor_agent.graph.write import read_section
+from editor_agent.factcheck import Evidence, Text, check, settle
+from editor_agent.graph.state import Headlines, Job
 from editor_agent.language import in_script, join_sentences, one_line
-from editor_agent.models.replies import json_object
 from editor_agent.sources.passages import size
 
 TITLE, LEAD, TAGS = -1, -2, -3  # block numbers; a heading's is its section's place
 NO_HEADING = Sentence("", "heading")
 
 Body = Sequence[Sequence[Sentence]]  # by section
-
-_SCHEMA = {"type": "object", "required": ["lead", "tags"]}
-
-
-def lead(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
-    job, plan = runtime.context, state["plan"]
-    sentences: list[Sentence] = []
-    tags = plan.tags
-    if state["drafts"] and job.can.compose:
-        body = body_as_evidence(job, [draft for _, draft in sorted(state["drafts"].items())])
-        passages = list(enumerate(body.passages, 1))
-        question = prompt(job, "summary", today=state["today"], title=plan.title, passages=passages)
-        with suppress(Refused):  # for one section's sake, which will be left out; the article is then held
-            sentences, tags = job.model.ask("summary", question, partial(_read_lead, job), 400, _SCHEMA)
-    title, headings = heading(plan.title), [heading(part.heading) for part in plan.outline]
-    if own := job.outline:
-        title = theirs(own.title) if own.title else title
-        headings = [theirs(name) for name, _ in own.sections]
-    return {"headlines": Headlines(title, sentences, headings, tags)}
-
-
-def check_lead(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
-    """It need not wait for the mends, which only add to what has passed."""
-    body = []
-    for place, units in enumerate(state["reviewed"].sections):
-        cut = {index for index, new in state["edits"].get(place, {}).items() if not new}
-        body.append([unit for i, unit in enumerate(units) if unit.verdict != "unsupported" and i not in cut])
-    is_sourced = any(unit.cites for units in body for unit in units)
-    if not is_sourced or not runtime.context.can.compose:
-        return {"headlines_in_doubt": True}
-    evidence = replace(body_as_evidence(runtime.context, body), today=state["today"])
-    return {"headlines": checked_headlines(runtime.context, state["headlines"], evidence)}
 
 
 def heading(text: str) -> Sentence:
@@ -128,39 +87,40 @@ def from_units(job: Job, headlines: Headlines, units: list[Sentence], body: Evid
 
 
 def checked_headlines(job: Job, headlines: Headlines, evidence: Evidence) -> Headlines:
+    return _passed(job, headlines, settle(job.judge, _to_check(job, headlines, evidence), evidence), evidence)
+
+
+def sound_headlines(job: Job, headlines: Headlines, evidence: Evidence) -> Headlines | None:
+    """The same, but only if none needs a mend."""
+    text = check(job.judge, _to_check(job, headlines, evidence), evidence)
+    return None if text.failures else _passed(job, headlines, text, evidence)
+
+
+def _to_check(job: Job, headlines: Headlines, evidence: Evidence) -> Text:
     units, given = headlines_units(headlines, evidence), job.assignment.front.get("title")
-    is_new = headlines.title.verdict == "unchecked" and not headlines.title.own
     if given and not headlines.title.own:  # the user's own words are not ours to change
         others = [unit for unit in units if unit.block != TITLE]
         units = [Sentence(escape(given), "heading", TITLE, verdict="no-claim"), *others]
-    elif is_new and 0 < (limit := job.language.title_limit) < len(plain(headlines.title.text)):
-        units[0] = replace(units[0], verdict="unsupported", reason=f"it must have at most {limit} characters")
+    if headlines.title.verdict == "unchecked":  # they are new
+        limits = {TITLE: job.language.title_limit, LEAD: job.language.lead_limit}
+        for place, unit in enumerate(units):
+            is_too_long = 0 < (limit := limits.get(unit.block, 0)) < len(plain(unit.text))
+            if is_too_long and unit.verdict == "unchecked" and not unit.own:
+                units[place] = replace(unit, verdict="unsupported", reason=f"it must have at most {limit} characters")
     # A tag is published too. Like a person's words it is not mended, and then one that fails is dropped.
     everything = [passage.id for passage in evidence.passages]
     units += [Sentence(f"Tag: {escape(tag)}", "heading", TAGS, cites=everything, own=True) for tag in headlines.tags]
-    text = settle(job.judge, Text([units], changes={0: headlines.changes}), evidence)
-    units, changes = text.sentences, text.changes[0]
-    passed = [unit for unit in units if unit.block == TAGS and unit.verdict != "unsupported"]
+    return Text([units], changes={0: headlines.changes})
+
+
+def _passed(job: Job, headlines: Headlines, text: Text, evidence: Evidence) -> Headlines:
+    passed = [unit for unit in text.sentences if unit.block == TAGS and unit.verdict != "unsupported"]
     tags = [plain(unit.text).removeprefix("Tag: ") for unit in passed]
-    headlines = from_units(job, headlines, units, evidence)
-    return replace(headlines, lead=_within_limit(job, headlines.lead), tags=tags, changes=changes)
-
-
-def _within_limit(job: Job, sentences: list[Sentence]) -> list[Sentence]:
-    while 0 < job.language.lead_limit < len(plain(join_sentences([sentence.text for sentence in sentences]))):
-        sentences = sentences[:-1]
-    return sentences
-
-
-def _read_lead(job: Job, reply: str) -> tuple[list[Sentence], list[str]]:
-    found, language = json_object(reply), job.assignment.language
-    if not isinstance(found.get("lead"), str) or not isinstance(found.get("tags"), list):
-        raise BadReply('it needs a "lead" and a list of "tags"')
-    units = read_section(language, {}, one_line(found["lead"]))
-    sentences = _within_limit(job, [Sentence(unit.text) for unit in units[:3]])
-    if not sentences:
-        raise BadReply(f"the lead must have at most {job.language.lead_limit} characters")
-    return sentences, read_tags(job, found["tags"])
+    headlines = from_units(job, headlines, text.sentences, evidence)
+    lead = headlines.lead
+    while 0 < job.language.lead_limit < len(plain(join_sentences([sentence.text for sentence in lead]))):
+        lead = lead[:-1]
+    return replace(headlines, lead=lead, tags=tags, changes=text.changes[0])
 
 
 def read_tags(job: Job, given: list[object]) -> list[str]:

@@ -1,9 +1,10 @@
-"""The tool-calling loop: what the tools found joins the dossier, and the model asks for more or gives the plan.
+"""The tool-calling loop. The model searches until it lacks nothing, and then says which results are on the subject.
 
-One conversation grows from the first pages to the plan, and on to each writer, so that a provider's cache holds the
-dossier. Nothing in it is ever rewritten.
+Its conversation only ever grows, so that a provider's cache holds it. With the web on it can write queries, so it is
+never shown the user's documents.
 """
 
+import math
 from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, AnyMessage
@@ -11,114 +12,120 @@ from langgraph.runtime import Runtime
 from langgraph.types import Send
 
 from editor_agent.article import Passage
-from editor_agent.errors import ArticleError, BadReply, Outage
-from editor_agent.graph.planning import plan_prompt, plan_tokens, read_plan
-from editor_agent.graph.prompting import numbered, prompt
+from editor_agent.errors import ArticleError, BadReply, DeadEnd, Outage, Refused
+from editor_agent.graph.outlining import fields_of, form_of, is_only, numbers_in
+from editor_agent.graph.prompting import prompt
 from editor_agent.graph.screening import screened
-from editor_agent.graph.state import SMALL_WINDOW, ContentState, Job, Researched
-from editor_agent.graph.tools import ends_the_research, offered, pending_calls, schemas, with_refusals
+from editor_agent.graph.state import Choice, ContentState, Job, Lookup
+from editor_agent.graph.tools import CALLS_A_ROUND, ends_the_research, offered, pending_calls, schemas, with_refusals
 from editor_agent.models.replies import prose
 from editor_agent.sources.dossier import choose
-from editor_agent.sources.passages import size
+from editor_agent.sources.search import Hit
 
 ROUNDS = 3  # of tool calls
-LATER_SHARE = 0.2  # of the dossier's room, by which each round after the first may overfill it
+FIRST_SHARE = 0.2  # of the dossier's room, that the researcher reads of the first pages
 _REPLY_TOKENS = 500
+_TOOLS_AND_REPLY = 1_200  # tokens
+_SNIPPET, _SHORT_SNIPPET = 220, 60  # characters
+_RESULT_BYTES = 300  # in a small window
 
 
-def first_calls(state: ContentState) -> list[Send] | Literal["research"]:
+def first_calls(state: ContentState, runtime: Runtime[Job]) -> list[Send] | Literal["research", "gather"]:
+    job = runtime.context
+    if job.researched or job.assignment.quick or not job.can.research:
+        return "gather"
     return pending_calls(state["messages"]) or "research"
 
 
-def after_research(state: ContentState) -> list[Send] | Literal["plan"]:
+def after_research(state: ContentState) -> list[Send] | Literal["research", "gather"]:
     """Each call is a step of its own, so that a crash repeats none that had finished."""
-    return pending_calls(state["messages"]) or "plan"
+    return pending_calls(state["messages"]) or ("gather" if "choice" in state else "research")
+
+
+def first_turn(job: Job, today: str, lookups: list[Lookup]) -> dict[str, Any]:
+    """The researcher reads the first pages to arrive, and asks for what they lack."""
+    topic, library = job.assignment.topic, job.library
+    if job.assignment.web:
+        found = library.web_passages(results_of(lookups), stragglers=0.4, grace=0, snippets=False)
+    else:
+        found = library.own_passages([topic])
+    room = job.room(int(FIRST_SHARE * job.dossier_room), _TOOLS_AND_REPLY)
+    searches = min(CALLS_A_ROUND, 3 + math.ceil(job.article_bytes / 4_000))
+    outline = None if job.assignment.web and job.assignment.sources else job.outline  # it may be made of the documents
+
+    def ask(passages: list[Passage]) -> list[AnyMessage]:
+        shown = list(enumerate(passages, 1))
+        question = prompt(job, "research", today=today, passages=shown, searches=searches, outline=outline)
+        return question + with_refusals(job.model.turn("research", question, schemas(offered(job)), _REPLY_TOKENS))
+
+    try:
+        return {"messages": screened(job, choose(found, [topic], room, (), library.by_meaning), ask)[1]}
+    except (Outage, Refused):
+        raise
+    except ArticleError as error:  # the model cannot call tools, say
+        return {"notices": [f"it is written from the first search alone, as the research failed: {error}"]}
 
 
 def research(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
-    job, dossier, messages = runtime.context, state["dossier"], state["messages"]
+    job, messages = runtime.context, state["messages"]
+    if not messages and not state["notices"]:  # the planner of a quick article has asked for research
+        return first_turn(job, state["today"], state["first_lookups"])
+    results = results_of(state["first_lookups"] + state["lookups"])
+    try:
+        if messages and job.holds_dossier:
+            return _next_turn(job, state, results)
+        return {"choice": _choice_alone(job, state["today"], results)}
+    except (Outage, DeadEnd):
+        raise
+    except ArticleError as error:
+        notice = f"the research ended early, and its first results were read: {error}"
+        return {"choice": Choice("", [hit for hit in results if hit.read]), "notices": [*state["notices"], notice]}
+
+
+def results_of(lookups: list[Lookup]) -> list[Hit]:
+    """Each page once. A result's number is its place here, from 1."""
+    hits: dict[str, Hit] = {}
+    for hit in (hit for lookup in lookups for hit in lookup.hits):
+        if hit.read or hit.source.url not in hits:
+            hits[hit.source.url] = hit
+    return list(hits.values())
+
+
+def _next_turn(job: Job, state: ContentState, results: list[Hit]) -> dict[str, Any]:
+    messages = state["messages"]
     rounds = sum(isinstance(message, AIMessage) for message in messages)
-    if job.researched:
-        return _with_earlier_research(job, state, job.researched)
-    new = _new_passages(job, state, rounds)
-    in_conversation = bool(messages) and job.holds_dossier
-    private = job.assignment.web and bool(job.assignment.sources)
     may_search = rounds < ROUNDS and not ends_the_research(job, messages)
+    new = list(enumerate(results, 1))[state.get("results_shown", 0) :]
+    question = prompt(job, "plan", opening=False, results=new, snippet=_SNIPPET, may_search=may_search)
 
-    def ask_for_plan(passages: list[Passage]) -> list[AnyMessage]:
-        shown = numbered(dossier + passages, passages)
-        question = plan_prompt(job, state["today"], shown, opening=False, may_search=may_search)
-        return question + _plan_or_calls(job, messages + question, may_search)
-
-    def ask_for_calls(passages: list[Passage]) -> list[AnyMessage]:
-        question = prompt(job, "follow-up", passages=numbered(dossier + passages, passages))
-        return question + take_turn(job, "research", messages + question)
-
-    turn: list[AnyMessage] = []
-    notices = state["notices"]
-    if in_conversation and not private:
-        new, turn = screened(job, new, ask_for_plan)
-    elif in_conversation and may_search and _used_tools(messages):
-        try:
-            new, turn = screened(job, new, ask_for_calls)
-        except Outage:
-            raise
-        except ArticleError as error:
-            notices = [*notices, f"the research ended early: {error}"]
-    return {"dossier": dossier + new, "messages": turn, "planned": in_conversation and not private, "notices": notices}
-
-
-def _with_earlier_research(job: Job, state: ContentState, earlier: Researched) -> dict[str, Any]:
-    """Only the sections that the editor has added since bring new passages."""
-    dossier, lookups = state["dossier"], state["first_lookups"]
-    queries = [lookup.query for lookup in lookups]
-    found = job.library.web_passages([hit for lookup in lookups for hit in lookup.hits])
-    if job.assignment.sources and job.outline and job.assignment.outline != earlier.outline.strip():
-        queries = [f"{heading} {notes}" for heading, notes in job.outline.sections]
-        found = job.library.own_passages(queries)
-    filled = sum(size(passage.text) for passage in dossier)
-    room = filled + int(LATER_SHARE * job.dossier_room)
-    room = job.room(room, SMALL_WINDOW // 2) if job.holds_dossier else room
-    new = choose(found, queries, room - filled, dossier, job.library.by_meaning) if found else []
-    return {"dossier": dossier + new, "calculations": earlier.calculations, "planned": False}
-
-
-def _used_tools(messages: list[AnyMessage]) -> bool:
-    return not isinstance(messages[-1], AIMessage)
-
-
-def _new_passages(job: Job, state: ContentState, rounds: int) -> list[Passage]:
-    dossier, lookups = state["dossier"], state["first_lookups"] + state["lookups"]
-    queries = [job.assignment.topic, *(lookup.query for lookup in state["lookups"])]
-    if job.assignment.web:
-        found = job.library.web_passages([hit for lookup in lookups for hit in lookup.hits])
-    else:
-        found = job.library.own_passages(queries)
-    share = 1 + LATER_SHARE * max(0, rounds - 1)
-    if job.assignment.web and job.assignment.sources:
-        share *= 0.7  # the user's documents are yet to come
-    room = int(share * job.dossier_room)
-    if job.holds_dossier:
-        room = job.room(room, SMALL_WINDOW // 2)
-    room -= sum(size(passage.text) for passage in dossier)
-    # What the user's own tools answered was asked for, so it always goes in.
-    answers = [passage for passage in dict.fromkeys(state["answers"]) if passage not in dossier]
-    # The topic has had its share, so the gaps come first.
-    return choose(found, queries[1:] or queries, room, dossier, job.library.by_meaning) + answers
-
-
-def take_turn(job: Job, stage: str, messages: list[AnyMessage]) -> list[AnyMessage]:
-    return with_refusals(job.model.turn(stage, messages, schemas(offered(job)), _REPLY_TOKENS))
-
-
-def _plan_or_calls(job: Job, messages: list[AnyMessage], may_search: bool) -> list[AnyMessage]:
     def read(reply: AIMessage) -> AIMessage:
         if not reply.tool_calls:
-            read_plan(job, prose(reply))
-            reply = reply.model_copy(update={"invalid_tool_calls": []})  # beside a plan, they need no answer
-        elif not may_search:
-            raise BadReply("the research is over, and it must be the plan")
+            _read_choice(job, results, prose(reply))
         return reply
 
-    tools = schemas(offered(job))
-    return with_refusals(job.model.turn("plan", messages, tools, plan_tokens(job), read=read, may_call=may_search))
+    reply = job.model.turn("plan", messages + question, schemas(offered(job)), _REPLY_TOKENS, None, read, may_search)
+    if reply.tool_calls:
+        return {"messages": question + with_refusals(reply), "results_shown": len(results)}
+    return {"choice": _read_choice(job, results, prose(reply))}
+
+
+def _choice_alone(job: Job, today: str, results: list[Hit]) -> Choice:
+    """In a conversation of its own, for a small window or a model that calls no tools."""
+    shown = list(enumerate(results, 1))
+    if not job.holds_dossier:
+        most = job.room(10**6, _REPLY_TOKENS) // _RESULT_BYTES
+        shown = sorted(sorted(shown, key=lambda result: not result[1].read)[:most], key=lambda result: result[0])
+    snippet = _SNIPPET if job.holds_dossier else _SHORT_SNIPPET
+    question = prompt(job, "plan", opening=True, today=today, results=shown, snippet=snippet, may_search=False)
+    return job.model.ask("plan", question, lambda reply: _read_choice(job, results, reply), _REPLY_TOKENS)
+
+
+def _read_choice(job: Job, results: list[Hit], reply: str) -> Choice:
+    if is_only("NOTHING", reply):
+        has_unseen_documents = job.assignment.sources and (job.assignment.web or not job.holds_dossier)
+        return Choice("", [], is_off_topic=not has_unseen_documents)
+    fields = fields_of(reply)
+    if job.assignment.web and "SOURCES" not in fields:
+        raise BadReply("it needs a FORM line and a SOURCES line")
+    numbers = [number for number in numbers_in(fields.get("SOURCES", "")) if 0 < number <= len(results)]
+    return Choice(form_of(fields), [results[number - 1] for number in dict.fromkeys(numbers)])

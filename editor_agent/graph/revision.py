@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
 from typing import Any, Literal
 
-from editor_agent.article import Article, Passage, Section
+from editor_agent.article import Article, Passage, Section, Sentence
 from editor_agent.errors import ArticleError
 from editor_agent.factcheck import Text, settle
 from editor_agent.factcheck.tidying import without_orphans
 from editor_agent.graph.headlines import NO_HEADING, heading
+from editor_agent.graph.manuscript import read_units, sections_of
 from editor_agent.graph.prompting import ids_by_mark, marks_in, numbered, prompt
 from editor_agent.graph.sparing import is_a_person_s, spared
 from editor_agent.graph.state import Job
-from editor_agent.graph.write import read_section
 from editor_agent.language import in_script, length
 from editor_agent.render.markdown import render_units
-from editor_agent.sources.passages import Ranking
+from editor_agent.sources.passages import Ranking, opening
 
 NEW_EVIDENCE = 5_000  # bytes of what the conversation found, and as many of the dossier
+SAMPLE_BYTES = 1_200  # of another section, for its voice
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ def revised(job: Job, article: Article, request: RevisionRequest, links: Sequenc
     on_file = Ranking([passage for passage in known.values() if passage not in cited]).best(request.instruction, room)
     shown = numbered(evidence.passages, cited + on_file + new)
     draft = render_units(old.sentences, marks_in(evidence.passages))
+    others = [section for section in article.sections if section is not old]
     messages = prompt(
         job,
         "revise",
@@ -59,13 +60,17 @@ def revised(job: Job, article: Article, request: RevisionRequest, links: Sequenc
         number=request.number,
         instruction=request.instruction,
         draft=draft,
+        sample=opening(render_units(others[0].sentences), job.room(SAMPLE_BYTES, 2_500)) if others else "",
         heading=request.heading,
         theirs=[unit.text for unit in old.sentences if is_a_person_s(unit)],
         links=links,
         passages=shown,
         calculations=article.calculations | request.calculations,
     )
-    read = partial(read_section, job.assignment.language, ids_by_mark(shown))
+
+    def read(reply: str) -> list[Sentence]:
+        return sections_of(read_units(job.assignment.language, ids_by_mark(shown), reply), is_one=True)[0].sentences
+
     units = job.model.ask("revise", messages, read, 1_200 + 4 * length(draft))
     place, sections = request.number - 1, [section.sentences for section in article.sections]
     later = sections[place:] if request.action == "add" else sections[place + 1 :]

@@ -1,9 +1,10 @@
 """What the graph's nodes pass to each other, and the job that they all work on."""
 
+import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, NotRequired
+from typing import Annotated, ClassVar, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langchain_core.tools import BaseTool
@@ -25,7 +26,8 @@ from editor_agent.sources.library import Library
 from editor_agent.sources.passages import size
 from editor_agent.sources.search import Hit
 
-SMALL_WINDOW = 16_000  # tokens; under this, no call can hold a dossier worth the name
+SMALL_WINDOW = 20_000  # tokens; under this, no call can hold a dossier worth the name
+STRETCH_BYTES = 10_000  # about 1,500 words: the most that one writer writes
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Job:
     house_style: Sequence[str] = ()
     researched: "Researched | None" = None
     plan_only: bool = False
+    is_watched: bool = False  # somebody is waiting for this one article, so its replies are streamed
+    lists_results: ClassVar[bool] = True  # the search tool need not, as they are numbered for the researcher
 
     @property
     def outline(self) -> Outline | None:
@@ -80,9 +84,30 @@ class Job:
         return self.can.plan and self.model.window >= SMALL_WINDOW
 
     @property
+    def has_editor(self) -> bool:
+        return self.holds_dossier and not self.assignment.quick
+
+    @property
+    def writers(self) -> int:
+        """Where each has an editor."""
+        return math.ceil(self.article_bytes / STRETCH_BYTES)
+
+    @property
+    def has_one_writer(self) -> bool:
+        return self.has_editor and self.writers == 1
+
+    def reply_tokens(self, words: int) -> int:
+        """The most that a reply with so much text may take, with its notes, citations and code."""
+        return 500 + min(3 * words, round(0.7 * words * self.language.unit_bytes))
+
+    @property
     def dossier_room(self) -> int:
-        wanted = dossier_bytes(self.article_bytes)
-        return self.room(wanted, SMALL_WINDOW // 2) if self.holds_dossier else wanted
+        return self.fitted(dossier_bytes(self.article_bytes))
+
+    def fitted(self, dossier: int) -> int:
+        """Bytes of a dossier that leave room for a plan, a draft and its edit, where one call is to hold it all."""
+        others = 2 * self.reply_tokens(self.words // self.writers) + 150 * self.section_count
+        return self.room(dossier, others) if self.holds_dossier else dossier
 
     def room(self, wanted: int, other_tokens: int) -> int:
         """Bytes of material for a prompt, as far as the model's window allows. A Han character is three bytes and
@@ -99,6 +124,16 @@ class Researched:
     dossier: list[Passage]
     calculations: dict[str, str]
     outline: str  # as it was printed
+    form: str = ""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the research ends in: the article's form, and the results that are on its subject, the best first."""
+
+    form: str
+    hits: list[Hit]
+    is_off_topic: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,11 +149,37 @@ class Part:
 @dataclass(frozen=True)
 class Plan:
     title: str
-    outline: list[Part]
-    form: str = "explainer"
+    outline: list[Part]  # none, where one writer writes it all
+    form: str = "feature"
     point: str = ""
     example: str = ""
     tags: list[str] = field(default_factory=list)  # only the embedded model gives them with its plan
+    off: list[int] = field(default_factory=list)  # passages of the sources that are about something else
+    reply: str = ""  # as the planner gave it
+    asked: tuple[str, bool] = ("", False)  # the form that it was told, and whether it could ask for research
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The sections of the plan that one writer writes."""
+
+    first: int
+    count: int  # 0 for the whole of an article that has no outline
+    words: int
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One stretch, unchecked. The first also has the title, the lead and the tags."""
+
+    sections: list[Section]
+    title: str = ""
+    lead: list[Sentence] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    example: str = ""
+    reply: str = ""
+    refusal: str = ""  # why the provider would not write it
+    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -155,6 +216,7 @@ class Request(TypedDict):
     not_site: NotRequired[list[str]]
     link: NotRequired[list[str]]
     outline: NotRequired[str]
+    quick: NotRequired[bool]
 
 
 class Result(TypedDict):
@@ -179,16 +241,15 @@ class Opened(TypedDict):
     """What the title node leaves."""
 
     today: str
-    dossier: list[Passage]  # a passage's number is its place here, from 1
     messages: Annotated[list[AnyMessage], operator.add]  # none, if the model takes no part in the research
     first_lookups: list[Lookup]
     notices: list[str]  # what went wrong in the research
 
 
 class Content(TypedDict):
-    """What the content node leaves. Sections go by their place in the outline."""
+    """What the content node leaves. Sections go by their place in the draft."""
 
-    dossier: list[Passage]
+    dossier: list[Passage]  # a passage's number is its place here, from 1
     notices: list[str]
     plan: Plan
     calculations: Annotated[dict[str, str], operator.or_]
@@ -217,29 +278,35 @@ class State(Request, Result):
 
 
 class ContentState(Opened, Content, Research):
-    planned: bool  # the conversation has ended in the plan
-    drafts: Annotated[dict[int, list[Sentence]], operator.or_]
-    reviewed: Text
-    edits: dict[int, dict[int, list[Sentence]]]  # what the line editor puts in a sentence's place; nothing for a cut
+    results_shown: int  # to the researcher
+    choice: Choice
+    drafts: Annotated[dict[int, Draft], operator.or_]  # by their first sections' places in the plan
+    checked: Text
 
 
-class SectionOrder(TypedDict):
-    """All that one section's writer is given."""
+class Order(TypedDict):
+    """All that one writer is given."""
 
-    place: int
-    words: int
-    messages: list[AnyMessage]
-    after_tools: bool  # its conversation was offered tools, and the cache holds it only with them
-    passage_ids: dict[str, list[str]]  # by the numbers that it may cite
+    stretch: Stretch
+    plan: Plan
+    dossier: list[Passage]
+    today: str
+    calculations: dict[str, str]
+
+
+class EditOrder(Order):
+    draft: Draft
 
 
 # Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
-CHECKPOINT_VERSION = 9
+CHECKPOINT_VERSION = 10
 # The checkpointer rebuilds these types and no others.
 STORED_TYPES = [
     Article,
     Assignment,
     Change,
+    Choice,
+    Draft,
     Headlines,
     Hit,
     Hold,
@@ -253,6 +320,7 @@ STORED_TYPES = [
     Section,
     Sentence,
     Source,
+    Stretch,
     Text,
     Usage,
     Working,

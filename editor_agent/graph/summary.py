@@ -1,9 +1,10 @@
-"""Put the checked sections and their headlines together, and say whether a person must look at the article."""
+"""Settle the title, the lead and the tags against the checked body, and say whether a person must look."""
 
 from dataclasses import replace
 from datetime import datetime
 
 from editor_agent.article import Article, Change, Section
+from editor_agent.draft import plain
 from editor_agent.errors import DeadEnd, Refused
 from editor_agent.factcheck.status import faults, removals, shortfalls
 from editor_agent.factcheck.tidying import without_repeats
@@ -19,11 +20,12 @@ NOTICEABLY_SHORT = 0.75  # of the length asked for
 def summary(state: State, job: Job) -> dict[str, Article]:
     plan, headlines = state["plan"], state["headlines"]
     job.report("stage", "summary")
-    places = sorted(state["sections"])
-    drafted = dict(
-        zip(places, without_repeats([state["sections"][place] for place in places], job.language.tag), strict=True)
-    )
-    sections = {place: section for place, section in drafted.items() if any(unit.cites for unit in section.sentences)}
+    drafted = [section for _, section in sorted(state["sections"].items())]
+    if not job.has_one_writer:  # several cannot see what the others say
+        drafted = without_repeats(drafted, job.language.tag)
+    sections = {place: section for place, section in enumerate(drafted) if _stands(section)}
+    if not any(unit.cites for section in sections.values() for unit in section.sentences):
+        sections = {}
     if not sections and state["left_out"]:
         raise Refused(min(state["left_out"].values()))
     if not sections:
@@ -48,6 +50,7 @@ def summary(state: State, job: Job) -> dict[str, Article]:
         calculations=state["calculations"],
         dossier=state["dossier"],
         example=plan.example,
+        form=plan.form,
         close_to_sources=not job.can.compose,
     )
     article = with_headlines(article, headlines)
@@ -57,17 +60,22 @@ def summary(state: State, job: Job) -> dict[str, Article]:
     links, unplaced = place_links(job, article)
     notices = state["notices"] + job.library.left_out() + unplaced
     if job.words / 2 <= article.length < NOTICEABLY_SHORT * job.words:
-        notices.append(f"its sources gave {article.length:,} of the {job.words:,} asked for in length")
+        notices.append(f"its sources gave {article.length:,} of the {job.words:,} {job.language.unit} asked for")
         job.report("notice", notices[-1])
     return {"article": replace(article, holds=holds, links=links, notices=notices)}
 
 
-def _lost_sections(state: State, drafted: dict[int, Section], kept: dict[int, Section]) -> list[Change]:
+def _stands(section: Section) -> bool:
+    """Not so if the check has left it nothing but its connecting words."""
+    has_a_fact = any(unit.cites or unit.recalls for unit in section.sentences)
+    return has_a_fact or (bool(section.sentences) and not section.changes)
+
+
+def _lost_sections(state: State, drafted: list[Section], kept: dict[int, Section]) -> list[Change]:
     changes = []
-    for place, part in enumerate(state["plan"].outline):
-        if place in state["left_out"]:
-            changes.append(Change(part.heading, "", state["left_out"][place], "section"))
-        elif place not in kept:
-            changes += drafted[place].changes
-            changes.append(Change(part.heading, "", "none of its sentences has a source", "section"))
+    for place, section in enumerate(drafted):
+        if place not in kept:
+            name = plain(section.heading.text) or "the opening"
+            cause = state["left_out"].get(place, "none of its sentences has a source")
+            changes += [*section.changes, Change(name, "", cause, "section")]
     return changes

@@ -1,65 +1,35 @@
-"""Look the topic up, open the dossier with the first pages, and ask the researcher what they lack."""
+"""Look the topic up, and ask the researcher for a working title and for what the first pages lack."""
 
-import math
 from concurrent.futures import wait
 from typing import Any
 
-from langchain_core.messages import AnyMessage
-
-from editor_agent.article import BRIEF, Passage, Source
-from editor_agent.errors import ArticleError, DeadEnd, Outage, Refused
-from editor_agent.graph.prompting import numbered, prompt
-from editor_agent.graph.research import take_turn
-from editor_agent.graph.screening import screened
+from editor_agent.article import Source
+from editor_agent.errors import DeadEnd
+from editor_agent.graph.research import first_turn
 from editor_agent.graph.state import Job, Lookup, Researched, State
 from editor_agent.graph.tools import CALLS_A_ROUND
 from editor_agent.language import in_other_language
 from editor_agent.language.wording import overlap
 from editor_agent.outline import read_outline
-from editor_agent.sources.dossier import choose
 from editor_agent.sources.search import Hit
-
-FIRST_SHARE = 0.5  # of the dossier's room; the rest is for what the researcher finds
-_TOOLS_AND_REPLY = 1_200  # tokens
 
 
 def title(state: State, job: Job) -> dict[str, Any]:
-    today = state["today"]
     job.report("stage", "title")
-    brief = [Passage.of(BRIEF, job.assignment.brief)] if job.assignment.brief else []
+    opened: dict[str, Any] = {"messages": [], "first_lookups": [], "notices": []}
     if job.researched:
-        job.report("stage", "research")
-        dossier, gaps = brief + job.researched.dossier, _for_new_sections(job, job.researched)
-        return {"dossier": dossier, "messages": [], "first_lookups": gaps, "notices": []}
-    # With the web on, the researcher writes web queries, so it may not see the user's documents.
-    lookups, found = _from_the_web(job) if job.assignment.web else ([], _from_documents(job))
-    first = choose(found, [job.assignment.topic], int(FIRST_SHARE * job.dossier_room), (), job.library.by_meaning)
-    messages: list[AnyMessage] = []
-    notices = []
-    if job.can.research:
-        try:
-            first, messages = screened(job, first, lambda passages: _first_turn(job, today, brief + passages))
-        except (Outage, Refused):
-            raise
-        except ArticleError as error:  # the model cannot call tools, say
-            notices.append(f"it is written from the first search alone, as the research failed: {error}")
+        opened["first_lookups"] = _for_new_sections(job, job.researched)
+    elif job.assignment.web:
+        opened["first_lookups"] = [_on_the_web(job)]
+    else:
+        _require_documents(job)
+    if job.can.research and not job.researched and not job.assignment.quick:
+        opened |= first_turn(job, state["today"], opened["first_lookups"])
     job.report("stage", "research")
-    return {"dossier": brief + first, "messages": messages, "first_lookups": lookups, "notices": notices}
+    return opened
 
 
-def _first_turn(job: Job, today: str, dossier: list[Passage]) -> list[AnyMessage]:
-    shown = dossier
-    if not job.holds_dossier:
-        shown = choose(dossier, [job.assignment.topic], job.room(job.dossier_room, _TOOLS_AND_REPLY))
-    searches = min(CALLS_A_ROUND, 2 + math.ceil(job.article_bytes / 4_000))
-    is_private = job.assignment.web and job.assignment.sources  # its outline may be made of the documents
-    passages, outline = numbered(dossier, shown), None if is_private else job.outline
-    question = prompt(job, "research", today=today, passages=passages, searches=searches, outline=outline)
-    return question + take_turn(job, "research", question)
-
-
-def _from_the_web(job: Job) -> tuple[list[Lookup], list[Passage]]:
-    """The first pages to arrive. The slower ones join the dossier after the researcher's turn."""
+def _on_the_web(job: Job) -> Lookup:
     topic = job.assignment.topic
     job.report("tool_call", "search", arguments={"query": topic})
     searching = job.library.find(topic)
@@ -69,7 +39,7 @@ def _from_the_web(job: Job) -> tuple[list[Lookup], list[Passage]]:
     hits = given + [hit for hit in searching.result() if hit.source.url not in job.assignment.pages]
     if not job.can.research and not hits and not job.assignment.sources:  # known before the model is downloaded
         raise DeadEnd(f"no sources: {job.library.search.engine} found nothing for the topic")
-    return [Lookup(topic, hits)], job.library.web_passages(hits, stragglers=0.4, grace=0, snippets=False)
+    return Lookup(topic, hits)
 
 
 def _for_new_sections(job: Job, researched: Researched) -> list[Lookup]:
@@ -89,13 +59,12 @@ def _for_new_sections(job: Job, researched: Researched) -> list[Lookup]:
     return [Lookup(query, search.result()) for query, search in searches.items()]
 
 
-def _from_documents(job: Job) -> list[Passage]:
+def _require_documents(job: Job) -> None:
     own = job.library.own_passages([job.assignment.topic])
     # A capable model says for itself that they are off the topic. This one would be downloaded in vain.
     texts = [f"{passage.source.title} {passage.text}" for passage in own]
     if not own or not (job.can.research or _mentions(job.assignment.topic, texts)):
         raise DeadEnd("no sources: the given documents say nothing about the topic")
-    return own
 
 
 def _mentions(topic: str, texts: list[str]) -> bool:

@@ -1,51 +1,114 @@
-"""One section's draft. All the sections are written at once."""
+"""One writer's draft: the whole article, or a stretch of its plan."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Literal
 
+from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.runtime import Runtime
+from langgraph.types import Command, Send
 
-from editor_agent.article import Sentence
+from editor_agent.article import BRIEF, Passage, Section
 from editor_agent.draft import parse_draft
 from editor_agent.errors import BadReply, Refused
-from editor_agent.graph.state import Job, SectionOrder
-from editor_agent.graph.tools import offered, schemas
-from editor_agent.language import Language, in_script, is_written_in, profile
+from editor_agent.graph.gather import no_sources
+from editor_agent.graph.headlines import heading
+from editor_agent.graph.manuscript import notes_and_article, read_draft, read_units
+from editor_agent.graph.outlining import is_only, outline_prompt
+from editor_agent.graph.prompting import numbered, prompt
+from editor_agent.graph.screening import screened
+from editor_agent.graph.state import Draft, EditOrder, Job, Order
+from editor_agent.language import tokens
+from editor_agent.render.markdown import render_units
+from editor_agent.sources.passages import Ranking, fit, size
 
 
-def write(state: SectionOrder, runtime: Runtime[Job]) -> dict[str, Any]:
-    job = runtime.context
-    read = partial(read_section, job.assignment.language, state["passage_ids"])
-    tools = schemas(offered(job)) if state["after_tools"] else []
+def write(state: Order, runtime: Runtime[Job]) -> Command[Literal["edit", "check"]]:
+    job, update = runtime.context, {}
+    if state["plan"].outline:
+        draft = _unless_refused(job, state)
+    else:  # the only writer is also the first to be shown the dossier
+        dossier, draft = screened(job, state["dossier"], lambda passages: _drafted(job, {**state, "dossier": passages}))
+        state, update = {**state, "dossier": dossier}, {"dossier": dossier}
+        if not draft.sections:
+            raise no_sources(job)
+    if job.has_editor:
+        return Command(update=update, goto=Send("edit", EditOrder(**state, draft=draft)))
+    return Command(update={"drafts": {state["stretch"].first: draft}}, goto="check")
+
+
+def _unless_refused(job: Job, order: Order) -> Draft:
     try:
-        draft = job.model.ask("write", state["messages"], read, reply_tokens(state["words"]), unused_tools=tools)
+        return _drafted(job, order)
     except Refused as refusal:
-        return {"left_out": {state["place"]: str(refusal)}}
-    return {"drafts": {state["place"]: draft}}
+        parts = order["plan"].outline[order["stretch"].first :][: order["stretch"].count]
+        return Draft([Section(heading(part.heading), [], []) for part in parts], refusal=str(refusal))
 
 
-def reply_tokens(words: int) -> int:
-    return 400 + 3 * words
+def _drafted(job: Job, order: Order) -> Draft:
+    def read(reply: str) -> Draft:
+        if not job.can.compose:
+            units = read_units(job.assignment.language, {}, reply)
+            return Draft([Section(heading(order["plan"].outline[order["stretch"].first].heading), units, [])])
+        if is_only("NOTHING", reply) and not order["plan"].outline:
+            return Draft([])
+        return read_draft(job, order, reply)
+
+    listen = by_paragraphs(partial(show_draft, job, order)) if job.is_watched and job.can.compose else None
+    draft = job.model.ask(
+        "write", conversation(job, order), read, job.reply_tokens(order["stretch"].words), listen=listen
+    )
+    if listen:
+        show_draft(job, order, draft.reply)
+    return draft
 
 
-def read_section(language: Language, passage_ids: dict[str, list[str]], reply: str) -> list[Sentence]:
-    units = parse_draft(reply, passage_ids, language)
-    while units and _is_own_heading(units):  # code writes that one
-        del units[0]
-    if not units:
-        raise BadReply("the reply held no text")
-    if not is_written_in(" ".join(unit.text for unit in units if unit.kind != "code"), language):
-        raise BadReply(f"it must be written in {profile(language).name}")
-    return [_tidied(unit, language) for unit in units]
+def conversation(job: Job, order: Order) -> list[AnyMessage]:
+    """Up to the writer's turn. It goes on from the planner's where it can, as a provider's cache holds that."""
+    plan, dossier = order["plan"], order["dossier"]
+    goes_on = bool(plan.reply) and job.holds_dossier
+    question = prompt(
+        job,
+        "write",
+        today=order["today"],
+        plan=plan,
+        stretch=order["stretch"],
+        outline=job.outline,
+        most_sections=job.section_count - 1,
+        passages=[] if goes_on else numbered(dossier, dossier if job.holds_dossier else _passages_for(job, order)),
+        calculations=order["calculations"],
+    )
+    if not goes_on:
+        return question
+    return [*outline_prompt(job, order["today"], dossier, *plan.asked), AIMessage(plan.reply), *question]
 
 
-def _is_own_heading(units: list[Sentence]) -> bool:
-    is_the_only_one = sum(unit.kind == "heading" for unit in units) == 1
-    return units[0].kind == "heading" and (len(units[0].prefix) <= len("## ") or is_the_only_one)
+def _passages_for(job: Job, order: Order) -> list[Passage]:
+    """For a writer whose window cannot hold the dossier: the planned ones, then the closest to its beats."""
+    plan, dossier = order["plan"], order["dossier"]
+    part = plan.outline[order["stretch"].first]
+    wanted = [passage for number, passage in enumerate(dossier, 1) if number in part.passages]
+    if not job.can.plan:  # it muddles whatever does not belong together, so it gets its stretch and no more
+        return wanted
+    wanted += [passage for passage in dossier if passage.source == BRIEF]
+    room = job.room(job.dossier_room, job.reply_tokens(part.words) + tokens(plan.reply))
+    wanted += Ranking(dossier).best(f"{part.heading} {part.beats}", room)
+    return fit(list(dict.fromkeys(wanted)), room) or [min(dossier, key=lambda passage: size(passage.text))]
 
 
-def _tidied(unit: Sentence, language: Language) -> Sentence:
-    if unit.kind == "code":
-        return unit
-    return replace(unit, text=in_script(unit.text, language), prefix="### " if unit.kind == "heading" else unit.prefix)
+def by_paragraphs(work: Callable[[str], None]) -> Callable[[str, str], None]:
+    """A listener that hands on a reply's whole paragraphs, each time that there is one more."""
+
+    def listen(piece: str, so_far: str) -> None:
+        if "\n\n" in so_far[-len(piece) - 1 :]:
+            with suppress(BadReply):  # the article has not begun
+                work(so_far.rpartition("\n\n")[0])
+
+    return listen
+
+
+def show_draft(job: Job, order: Order, reply: str) -> None:
+    with suppress(BadReply):
+        units = parse_draft(notes_and_article(reply)[1], {}, job.assignment.language)
+        job.report("draft", place=order["stretch"].first, markdown=render_units(units))

@@ -23,6 +23,7 @@ from langchain_core.messages import (
 from editor_agent.article import Usage
 from editor_agent.calls.call import Call, Payer, Rate
 from editor_agent.calls.threads import within
+from editor_agent.errors import BadReply
 from editor_agent.language import Language, tokens
 from editor_agent.models import embedded
 from editor_agent.models.client import client, lacks_the_route, naming, our_errors
@@ -36,6 +37,7 @@ from editor_agent.services import PROVIDERS, Service
 from editor_agent.settings import Settings
 
 T = TypeVar("T")
+Listener = Callable[[str, str], None]  # of a streamed reply: it is given each piece, and all of the text so far
 
 _DIVIDER = "\n=====\n"  # in a prompt file: the standing instructions above it, this call's material below
 _THINKING_TOKENS = 4_000  # at first, for a model that must think
@@ -88,19 +90,18 @@ class Model:
         read: Callable[[str], T],
         max_tokens: int,
         schema: dict[str, Any] | None = None,
-        unused_tools: Sequence[dict[str, Any]] = (),
+        listen: Listener | None = None,
+        once: bool = False,
     ) -> T:
-        """The reply as `read` understands it. `read` raises BadReply to have it asked for again. A conversation that
-        was offered tools is found in the cache only with the same ones, which then may not be called."""
+        """The reply as `read` understands it. `read` raises BadReply to have it asked for again, unless it is to be
+        asked for only `once`."""
         formats = {
             "object": {"type": "json_object"},
             "schema": {"type": "json_schema", "json_schema": {"name": stage, "schema": schema}},
         }
         held = formats.get(self.quirks.json) if schema else None
         body: dict[str, Any] = {"response_format": held} if held else {}
-        if unused_tools:
-            body["tool_choice"] = "none"
-        return self._call(stage, messages, lambda message: read(prose(message)), max_tokens, body, unused_tools)
+        return self._call(stage, messages, lambda message: read(prose(message)), max_tokens, body, (), listen, once)
 
     def turn(
         self,
@@ -108,13 +109,22 @@ class Model:
         messages: list[AnyMessage],
         tools: Sequence[dict[str, Any]],
         max_tokens: int,
-        on_text: Callable[[str], None] | None = None,
+        listen: Listener | None = None,
         read: Callable[[AIMessage], AIMessage] = lambda message: message,
         may_call: bool = True,
     ) -> AIMessage:
-        """One turn of a tool-calling loop. With `on_text` the reply is streamed to it."""
-        body = {} if may_call else {"tool_choice": "none"}
-        return self._call(stage, messages, read, max_tokens, body, tools, on_text)
+        """One turn of a tool-calling loop. A provider finds a conversation in its cache only with the same tools and
+        no `tool_choice`. So a model that may call none is still offered them, and asked again if it does."""
+        reply = self._call(stage, messages, read, max_tokens, {}, tools, listen)
+        if may_call or not reply.tool_calls:
+            return reply
+
+        def without_calls(message: AIMessage) -> AIMessage:
+            if message.tool_calls:
+                raise BadReply("no tool may be called any more")
+            return read(message)
+
+        return self._call(stage, messages, without_calls, max_tokens, {}, (), listen)
 
     def _call(
         self,
@@ -124,11 +134,10 @@ class Model:
         max_tokens: int,
         body: dict[str, Any],
         tools: Sequence[dict[str, Any]] = (),
-        on_text: Callable[[str], None] | None = None,
+        listen: Listener | None = None,
+        once: bool = False,
     ) -> T:
         settings, quirks = self.settings, self.quirks
-        if "tool_choice" in body and not quirks.takes_tool_choice:
-            body, tools = {name: value for name, value in body.items() if name != "tool_choice"}, []
         request = json.dumps(
             [self.name, tools, [(m.content, getattr(m, "tool_calls", None)) for m in messages]], ensure_ascii=False
         )
@@ -144,7 +153,7 @@ class Model:
             nonlocal thinking
             again = [HumanMessage(render("again", settings.prompts, complaint=complaint))] if complaint else []
             started = datetime.now(UTC)
-            message = self._send(stage, messages + again, tools, quirks.body | body, cap(), on_text)
+            message = self._send(stage, messages + again, tools, quirks.body | body, cap(), listen)
             if is_cut_off(message):
                 thinking *= 2
             return message.model_dump(mode="json"), self._usage(message, started)
@@ -157,7 +166,7 @@ class Model:
             return read(finished(AIMessage(**reply)))
 
         rate = Rate.each_second(settings.model_rps) if settings.model_rps else None
-        return self.payer.pay(Call(stage, settings.provider, request, send, accept, worst_cost, rate))
+        return self.payer.pay(Call(stage, settings.provider, request, send, accept, worst_cost, rate, once=once))
 
     def _send(
         self,
@@ -166,7 +175,7 @@ class Model:
         tools: Sequence[dict[str, Any]],
         body: dict[str, Any],
         cap: int,
-        on_text: Callable[[str], None] | None,
+        listen: Listener | None,
     ) -> BaseMessage:
         settings = self.settings
         if settings.chat_model:
@@ -177,13 +186,16 @@ class Model:
             chat = client(service, self.name, settings.model_timeout, responses_api)
             bound = chat.bind_tools(tools) if tools else chat
             options = _options(self.quirks, body, cap, responses_api) | naming(stage)
-            if not on_text:
+            if not listen:
                 return bound.invoke(messages, **options)
-            whole: Any = AIMessageChunk(content="")
+            chunks: list[Any] = []
+            so_far = ""
             for chunk in bound.stream(messages, **options):
-                on_text(chunk.text)
-                whole += chunk
-            return message_chunk_to_message(whole)
+                chunks.append(chunk)
+                so_far += chunk.text
+                if chunk.text:
+                    listen(chunk.text, so_far)
+            return message_chunk_to_message(AIMessageChunk(content="") + chunks)
 
         def by_either_api() -> BaseMessage:
             with our_errors(service):

@@ -12,7 +12,6 @@ class Quirks:
     json: Literal["object", "schema", ""] = ""  # how it can be held to JSON
     responses_api: bool = False  # where the server has it
     thinks: bool = False  # its reasoning cannot be turned off, and counts toward the cap
-    takes_tool_choice: bool = True  # else tools that it may not call are left out
 
 
 _NO_THINKING = {"thinking": {"type": "disabled"}}
@@ -27,11 +26,11 @@ _QUIRKS = {
     r"openrouter:(deepseek/|openai/gpt-6-(luna|sol))": Quirks(body={"reasoning": {"effort": "none"}}),
     r"qwen:(qwq|.*thinking|.*max-preview|glm-5\.[3-9])": Quirks(thinks=True),
     r"qwen:": Quirks(body={"enable_thinking": False}, json="object"),
-    r"glm:glm-(4|5(\.[12])?(-|$))": Quirks(body=_NO_THINKING, json="object", takes_tool_choice=False),
-    r"glm:": Quirks(body=_LOW_EFFORT, json="object", thinks=True, takes_tool_choice=False),
+    r"glm:glm-(4|5(\.[12])?(-|$))": Quirks(body=_NO_THINKING, json="object"),
+    r"glm:": Quirks(body=_LOW_EFFORT, json="object", thinks=True),
     r"gemini:": Quirks(body=_LOW_EFFORT, thinks=True),
-    r"ollama:.*gpt-oss": Quirks(body=_LOW_EFFORT, thinks=True, takes_tool_choice=False),
-    r"ollama:": Quirks(body={"reasoning_effort": "none"}, json="object", takes_tool_choice=False),
+    r"ollama:.*gpt-oss": Quirks(body=_LOW_EFFORT, thinks=True),
+    r"ollama:": Quirks(body={"reasoning_effort": "none"}, json="object"),
     r"local:": Quirks(
         body={"temperature": 0.3, "repeat_penalty": 1.05, "chat_template_kwargs": {"enable_thinking": False}},
         json="schema",

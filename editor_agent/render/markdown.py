@@ -123,6 +123,14 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
     return fields, text[found.end() :].strip()
 
 
+def end_of_lead(markdown: str) -> int:
+    """It stands above the cover. Without one, it ends at a heading, a picture or a paragraph that has a footnote."""
+    found = re.search(r"(?m)^!\[.*\]\(cover\.png\)$|(?=^## )", markdown)
+    if not found or not found[0]:
+        found = re.search(r"(?m)^(?=## |!\[|(?<![^\n]\n)(?:.+\n)*.*\[\^[\w-]+\](?!:))", markdown)
+    return found.end() if found else 0
+
+
 def with_draft_flag(text: str, draft: bool) -> str:
     """Change that one line of the front matter, and leave a person's text exactly as it is."""
     line = f"draft: {str(draft).lower()}"

@@ -1,5 +1,6 @@
 """A list of assignments, written several at a time within the run's limits."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -171,9 +172,10 @@ def estimate(settings: Settings, assignment: Assignment) -> float:
     """What an article is expected to cost at most, with room for its last call's worst case."""
     text = assignment.text_bytes(settings.can)
     now, dossier = datetime.now(UTC), dossier_bytes(text) // 4  # a token is about four bytes
-    cached = (section_count(text) + 1) * (dossier + 4_000)  # each writer reads it again
-    tokens = price(settings, now, 6_000 + 2 * dossier + cached, 1_000 + int(text / 2), cached) or 0
+    readings = section_count(text) if assignment.quick else 2 * math.ceil(text / 10_000)  # by writers and editors
+    cached = readings * (dossier + 4_000)
+    tokens = price(settings, now, 10_000 + dossier + cached, 1_000 + int(text), cached) or 0
     if settings.judge:  # it is read sentence by sentence, and then as a whole
         tokens += price(settings.judge, now, 6_000 + 2 * dossier, 500) or 0
-    searches = 5 * settings.search_price if assignment.web else 0
+    searches = 6 * settings.search_price if assignment.web else 0
     return tokens + searches + settings.image_price

@@ -43,6 +43,7 @@ class Workspace:
     watcher: Watcher | None = None
     agent: "Agent | None" = None
     prefix: str = ""  # of the folder that a worker writes for, in place of its own
+    is_watched: bool = False  # its articles are asked for one at a time, by somebody who is waiting
     _memory: "tuple[BaseCheckpointSaver[str], BaseStore] | None" = None
     _lock: threading.RLock = field(default_factory=threading.RLock)
 
@@ -99,7 +100,15 @@ class Workspace:
 
         model = Model(self.settings, library.assignment.language, ledger, ledger.report)
         tools = jobs_of(self.graph()).tools
-        return Job(library.assignment, model, library, ledger.report, tools, house_rules(self.store))
+        return Job(
+            library.assignment,
+            model,
+            library,
+            ledger.report,
+            tools,
+            house_rules(self.store),
+            is_watched=self.is_watched,
+        )
 
     def drop_checkpoints(self, slug: str) -> None:
         with storage_errors():

@@ -64,7 +64,7 @@ def plan(workspace: Workspace, assignment: Assignment) -> Outline:
         sections = [(part.heading, part.beats) for part in made.outline]
         outline = Outline(made.title, sections, made.point, is_private=bool(assignment.sources))
         dossier = [passage for passage in content["dossier"] if passage.source != BRIEF]
-        found = Researched(dossier, content["calculations"], outline.markdown)
+        found = Researched(dossier, content["calculations"], outline.markdown, made.form)
         researched.keep(workspace, assignment, job.library.own_version(), found)
     return outline
 
@@ -120,9 +120,9 @@ def _report_progress(workspace: Workspace, job: "Job") -> None:
     for task in snapshot.tasks:
         state |= getattr(task.state, "values", {})
     if "plan" in state:
-        job.report("stage", "write", sections=len(state["plan"].outline))
-    for place, section in sorted(state.get("sections", {}).items()):
-        job.report("section", state["plan"].outline[place].heading, markdown=render_units(section.sentences))
+        job.report("stage", "write")
+    for _, section in sorted(state.get("sections", {}).items()):
+        job.report("section", section.heading.text, markdown=render_units(section.sentences))
 
 
 def _run(workspace: Workspace, job: "Job", request: "Request | None") -> dict[str, Any]:

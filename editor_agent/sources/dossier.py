@@ -18,8 +18,8 @@ _REPRINTED = 0.7  # of a page's shingles
 
 
 def dossier_bytes(article_bytes: float) -> int:
-    """About 50 KB for an article of the default length."""
-    return int(18_000 + 4.3 * article_bytes)
+    """About 60 KB for an article of the default length."""
+    return int(25_000 + 4.5 * article_bytes)
 
 
 def choose(

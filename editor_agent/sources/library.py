@@ -1,7 +1,9 @@
 """Everything that one article may draw on. Searches and pages start early and in the background, and each is
 done once, so page text stays here and out of the graph's checkpoints."""
 
+import math
 import threading
+from collections import Counter
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
@@ -19,13 +21,17 @@ from editor_agent.sources.dates import is_recent
 from editor_agent.sources.documents import Documents
 from editor_agent.sources.engines import SearchKind
 from editor_agent.sources.fetching import OffLimits, fetch
+from editor_agent.sources.passages import size
 from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from editor_agent.sources.search import Hit, Search
 from editor_agent.sources.walls import refuse_wall
 
 T = TypeVar("T")
 
-FIRST_PAGES, LATER_PAGES = 5, 2  # read of the topic's own search, and of each other
+FIRST_PAGES, LATER_PAGES = 5, 2  # read at once of the topic's own search, and of each other
+QUICK_PAGES = 10  # of the topic's search, when it is likely to be the only one
+BEST_PAGES = 10  # of those on the subject, which are read however long they are
+_PAGE_SHARE = 7_000  # bytes; a longer page counts for no more, or one manual would fill a dossier
 
 
 class Library:
@@ -66,7 +72,8 @@ class Library:
         found = self.search.find(query, kind, recent, self.assignment.sites, self.assignment.not_sites)
         hits = [hit for hit in found if hit.source.url not in self.passed_over and self._allows(hit.source.url)]
         hits = [hit for hit in hits if is_recent(hit.source.date, recent)]
-        pages = FIRST_PAGES if query == self.assignment.topic else LATER_PAGES
+        first_pages = QUICK_PAGES if self.assignment.quick else FIRST_PAGES
+        pages = first_pages if query == self.assignment.topic else LATER_PAGES
         pages = 1 if self.search.engine == "wikipedia" else pages + (self.assignment.words or 0) // 2500
         with self._lock:
             self._texts |= {hit.source.url: hit.text[:MAX_PAGE_CHARACTERS] for hit in hits if hit.text}
@@ -145,6 +152,23 @@ class Library:
             elif snippets and hit.snippet and not (page.done() and isinstance(page.exception(), OffLimits)):
                 passages.append(Passage.of(hit.source, hit.snippet))
         return [passage for passage in passages if is_recent(passage.source.date, self.assignment.recent)]
+
+    def read_down(self, hits: list[Hit], query: str, room: int) -> list[Passage]:
+        """The pages of those results, the best first, until there is enough to fill the room or none is left."""
+        wanted = FIRST_PAGES if self.search.engine == "wikipedia" else BEST_PAGES  # its pages are long, and rationed
+        while True:
+            chosen = [hit for place, hit in enumerate(hits) if place < wanted or hit.source.url in self._work]
+            for hit in chosen:
+                self._once("pages", hit.source.url, self._read, hit.source, hit.snippet, query)
+            own = {hit.source.url for hit in chosen}  # a page that was read in the place of one was not chosen
+            passages = [p for p in self.web_passages([replace(h, read=True) for h in chosen]) if p.source.url in own]
+            sizes = Counter[str]()
+            for passage in passages:
+                sizes[passage.source.url] += size(passage.text)
+            filled = sum(min(each, _PAGE_SHARE) for each in sizes.values())
+            if filled >= room or len(chosen) == len(hits):
+                return passages
+            wanted = max(wanted + 1, math.ceil(len(chosen) * room / max(1, filled)))
 
     def _with_stand_ins(self, hit: Hit) -> list[Hit]:
         chain = [hit]

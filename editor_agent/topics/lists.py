@@ -28,6 +28,7 @@ _NUMBER = re.compile(
     r"[(（]?(\d{1,5})([.．、)）]\s*)(?=\S)|(?:[①-⑳]|[一二三四五六七八九十]{1,3}、(?![一二三四五六七八九十]))\s*"
 )
 _INLINE = re.compile(r"\[([^\[\]]+)\]\((?:[^()\s]|\([^()\s]*\))+\)|\*\*([^*]+)\*\*|`([^`]+)`")
+_YES, _NO = ("yes", "y", "true", "1", "x", "✓", "是"), ("no", "n", "false", "0", "否")
 _WORD_COUNT = re.compile(r"(\d{1,9}|\d{1,3}[,.'’ ]\d{3})(?:[.,]00?)? ?(?:words|字)?", re.IGNORECASE)
 _DAY_AND_TIME = re.compile(
     r"(?i)(?P<day>[^:]+?)(?:,? ?(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)? ?(?:(?P<half>[ap])m)?)?"
@@ -175,6 +176,8 @@ def _assignment(row: Row, defaults: Mapping[str, Any], folder: Path) -> Assignme
             raise UsageError("some characters are garbled; type them again and save the list as UTF-8")
         if "words" in cells:
             options["words"] = _word_count(cells["words"])
+        if "quick" in cells:
+            options["quick"] = _yes_or_no(cells["quick"])
         if "sources" in cells:
             options["sources"] = _sources(cells["sources"], folder)
         return assign(cells["topic"], **{**defaults, **options, "front": _front(cells)})
@@ -198,6 +201,13 @@ def _word_count(cell: str) -> int:
     if not found:
         raise UsageError(f"words must be one whole number, such as 1200, not {shown(cell)}")
     return int(re.sub(r"\D", "", found[1]))
+
+
+def _yes_or_no(cell: str) -> bool:
+    word = _narrow(cell).casefold()
+    if word not in _YES + _NO:
+        raise UsageError(f"quick must be yes or no, not {shown(cell)}")
+    return word in _YES
 
 
 def _sources(cell: str, folder: Path) -> list[str]:

@@ -23,6 +23,7 @@ _SPELLINGS = {
     "brief": "要求",
     "sources": "source 来源 來源",
     "recent": "时效 時效",
+    "quick": "快速",
     "site": "sites 网站 網站 站点",
     "notsite": "notsites 排除网站 排除網站",
     "links": "link 链接 連結",

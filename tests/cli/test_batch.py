@@ -53,8 +53,7 @@ def test_quiet_says_nothing_of_a_good_run_or_a_parked_topic_but_names_each_failu
 
 def test_an_article_held_for_review_is_named_with_its_reason_even_when_quiet_and_exits_0(sim, cli):
     listed(1)
-    refusal = Reply({"error": {"message": "Content Exists Risk"}}, 400)
-    sim.script = lambda request: refusal if sim.requests("write")[:1] == [request] else None
+    sim.sites = sim.sites[:1]
     done = cli(*BATCH, "--quiet")
     [article] = whole_articles()
     assert (done.returncode, article.status) == (0, "needs-review")

@@ -11,8 +11,8 @@ from editor_agent.errors import UsageError
 from tests.simulator import model
 
 CHECKING = {"judge", "figures", "contrary", "mend"}
-PLAN = "TITLE: The plan\n1. Costs | 50 | a | 1\n2. Growth | 50 | b | 1"
-DRAFTS = ["The firm had 120 staff.[1] Then the firm had 135 staff.[1]", "The firm grew.[1] That is 15 more staff."]
+DRAFT = "The firm had 120 staff.[1] Then the firm had 135 staff.[1]\n\n"
+DRAFT += "## Growth\n\nThe firm grew.[1] That is 15 more staff."
 SUM = "exactly | {135 staff = 135} - {120 staff = 120}"
 OUTDATED = "OUTDATED | 1 | 2 | the plan costs $79"
 
@@ -25,10 +25,8 @@ def notes(sim):
 
     def script(request):
         lines = model.judged_lines(request.question)
-        if request.step == "plan":
-            return PLAN
-        if request.step == "write":
-            return DRAFTS["Write section 2" in request.question]
+        if request.step in ("write", "edit"):
+            return model.as_reply(DRAFT, "The firm", "The firm is larger.")
         if request.step == "judge":
             return "\n".join(f"{number} {'S' if '[' in text else 'N'}" for number, text, _ in lines)
         if request.step == "figures":
@@ -47,7 +45,7 @@ def edit(slug, old, new):
 def test_show_gives_a_sum_and_it_falls_when_a_person_changes_what_it_rests_on(notes, capsys):
     slug = write_article("The firm", sources="notes", words=100).slug
     assert run(["show", slug]) == 0
-    assert "15: 135 - 120 = 15\n      135: “135 staff” (the article)" in capsys.readouterr().out
+    assert "135 - 120 = 15, for “15”\n      135: “135 staff” (the article)" in capsys.readouterr().out
     edit(slug, "Then the firm had 135 staff.", "Then the firm had more.")
     assert run(["check", slug]) == 1
     assert "That is 15 more staff.\n    NOT SUPPORTED: no source for 15" in capsys.readouterr().out

@@ -33,7 +33,7 @@ def test_an_edited_outline_is_followed_and_no_research_is_paid_for_twice(sim, cl
     article, text = written()
     assert headings(text) == headings(Path("outline.md").read_text()) and article.status == "ready"
     assert {request.kind for request in sim.log} == {"model"} and not sim.requests("research")
-    assert article.usage["search"].calls == 4
+    assert article.usage["search"].calls == 5
 
 
 def test_only_a_section_that_was_added_is_searched_for(sim, cli):

@@ -220,7 +220,7 @@ def test_a_stopped_article_goes_on_with_its_cost_and_its_sections(desk, sim, out
     stream = desk.events(slug)
     assert len({each["heading"] for each in of(stream, "section")}) == 6
     assert sum(each["cost"] for each in of(stream, "usage")) == pytest.approx(outputs.load(slug).cost)
-    assert len(sim.requests("write")) == 6
+    assert len(sim.requests("write")) == 1
 
 
 def test_every_reason_for_a_hold_is_worded_in_chinese():

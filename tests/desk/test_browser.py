@@ -12,19 +12,24 @@ from tests.simulator import model
 
 
 def test_from_a_new_topic_to_approval(desk, sim, outputs, page):
-    gate, asked = threading.Event(), []
+    editing, gate, asked = threading.Event(), threading.Event(), []
 
     def script(request):
         if request.step == "judge" and "\n1. # " in request.prompt:  # the title
             gate.wait(120)
-        if request.step == "write" and "Write section 1," in request.prompt:  # so that it is held for review
-            return model.answer(request) + "\n\n1. Spend 98,765 pounds.[1]"
-        return re.sub("=> .*", "=> DROP", model.answer(request)) if request.step == "judge" else None
+        if request.step == "edit":
+            editing.wait(120)
+            return model.answer(request).replace("\n## ", "\n1. Spend 98,765 pounds.[1]\n\n## ", 1)
+        return re.sub("=> .*", "=> DROP", model.answer(request)) if request.step in ("judge", "mend") else None
 
     sim.script = script
     page.on("request", lambda request: asked.append(request.url))
     page.goto(desk.link)
     say(page, "Harbour cranes")
+    expect(page.locator("#sections .draft")).to_contain_text("What is planned next")
+    expect(page.locator("#sections .badge")).to_have_text("Draft, not yet checked")
+    expect(page.locator("#sections")).not_to_contain_text("NOTES")
+    editing.set()
     for _ in ("live", "reopened"):
         expect(page.locator(".call.ended")).to_have_count(5)
         expect(page.locator("#sections .card")).to_have_count(6)
@@ -38,7 +43,7 @@ def test_from_a_new_topic_to_approval(desk, sim, outputs, page):
     [slug] = outputs.slugs()
     article, written = outputs.load(slug), outputs.text(slug)
     expect(page.locator(".sentence[tabindex]")).to_have_count(len(article.sentences))
-    page.locator("article .part:has(h2) + .part .sentence").first.click()
+    page.locator(f'.sentence[data-n="{1 + len(article.lead)}"]').first.click()
     proof = page.locator(".proof:visible")
     expect(proof.locator("blockquote")).to_have_text(article.body[0].evidence)
     expect(proof.get_by_role("link")).to_have_attribute("href", article.sources[0].url)

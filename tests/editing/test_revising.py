@@ -57,7 +57,7 @@ def answering(sim, mend=None, **steps):
 
 
 def sections(text):
-    return re.split(r"(?m)^(?=## )", re.sub(r"(?m)^\[\^\w+\]:.*\n", "", text))[1:]
+    return re.split(r"(?m)\(cover\.png\)$|^(?=## )", re.sub(r"(?m)^\[\^\w+\]:.*\n", "", text))[1:]
 
 
 def assert_footnotes_are_right(workspace, slug):

@@ -55,6 +55,15 @@ def test_two_blanks_may_make_one_fraction():
     assert checked("Nearly seven in ten agree.", "39% agree.", answer).verdict == "unsupported"
 
 
+def test_a_writer_may_suppose_a_number_of_things_and_is_told_what_a_wrong_sum_comes_to():
+    answer = "1b | exactly | ⟦1a, in words⟧ * {£46 = 46}"
+    assert checked("Twelve passes cost £552.", "A pass costs £46.", answer).verdict == "supported"
+    assert checked("Twelve passes cost £540.", "A pass costs £46.", answer).reason.endswith(
+        "12 * 46 = 552 is what its figures give"
+    )
+    assert checked("It costs £540.", "A pass costs £46.", "1a | exactly | ⟦1a⟧ * {£46 = 46} / {£46 = 46}").reason
+
+
 def test_the_model_is_never_shown_the_figure():
     model = Scripted()
     check(model, *drafted([page("Port", SHIPS)], "It took 77 more ships.[1]", "Those 77 were small.[1]"))
@@ -90,7 +99,7 @@ def test_a_numeral_in_an_idiom_needs_no_source_unless_the_source_counts_the_same
 def test_a_sum_is_kept_with_where_its_figures_stand():
     sentence = checked("Traffic grew 12.5%.", SHIPS, f"1a | exactly | {GROWTH}")
     [working] = sentence.workings
-    assert working.words == "12.5%: (135 - 120) / 120 * 100 = 12.5"
+    assert working.words == "(135 - 120) / 120 * 100 = 12.5, for “12.5%”"
     assert {(each.words, each.cite) for each in working.operands} == {
         (w, *sentence.cites) for w in ("135 ships", "120 ships")
     }

@@ -63,6 +63,11 @@ def test_of_two_sentences_that_contradict_each_other_the_later_gives_way():
     assert [each.reason for each in text.sentences] == ["", "it contradicts another sentence: “The plan costs $49.”"]
 
 
+def test_a_true_sentence_is_not_blamed_for_contradicting_one_that_fails():
+    text = check(Scripted(contrary="2 | CONTRADICTS | 1"), *drafted([OLD, NEW], "It costs $99.[2] It costs $79.[2]"))
+    assert [each.reason for each in text.sentences] == ["its source does not give 99", ""]
+
+
 def test_a_person_s_sentence_is_flagged_and_left_as_it_is():
     text, evidence = drafted([OLD, NEW], DRAFT)
     text = text.with_sentences({0: [replace(text.sentences[0], own=True)]})

@@ -36,6 +36,7 @@ FOUND = [
     ("36% agree.", "35.6% agree"),
     ("It held 3 million cells.", "3 × 10⁶ cells"),
     ("它有4家分店。", "它有四家分店。"),
+    ("Two-thirds of it burned.", "two-thirds burned, and 5 of 9 sheds"),
     ("No fewer than 80 came.", "at least 80 came"),
     ("Costs were 8%.", "| Cost (%) | 8 |"),
 ]
@@ -102,6 +103,10 @@ def test_names_numbering_and_grammar_are_no_figures(claim):
 @pytest.mark.parametrize(("claim", "evidence"), DIFFERENT)
 def test_with_no_judge_a_figure_that_differs_fails(claim, evidence):
     assert "does not give" in check_claim(claim, evidence).reason
+
+
+def test_a_plural_scale_has_no_value():
+    assert figures_in("It killed hundreds, and hurt tens of thousands.") == []
 
 
 def test_a_figure_s_place_is_its_place_in_the_text_as_it_was_written():

@@ -30,15 +30,19 @@ def usual(request):
 
 
 def titled(request, title):
-    return re.sub("TITLE: .*", f"TITLE: {title}", usual(request))
+    return re.sub("(?m)^# .*", f"# {title}", usual(request))
+
+
+def with_more(reply, more):
+    return reply.replace("\n</article>", f"{more}\n</article>")
 
 
 def is_section(request, number=1):
-    return request.step == "write" and f"Write section {number}," in request.prompt
+    return request.step == "write" and f"Write section {number} of" in request.prompt
 
 
 def may_call_tools(request):
-    return "tools" in request.body and request.body.get("tool_choice") != "none"
+    return "tools" in request.body
 
 
 def is_retry(request):
@@ -96,29 +100,29 @@ def test_links_images_and_references_that_the_model_wrote_never_come_out(sim):
         "https://invented.example/more.\n\n## References\n\n1. Smith, Invented Quarterly\n[2] www.invented.example"
     )
     link = "[Institute](https://invented.example/a)"
-    sim.script = lambda r: usual(r).replace("Institute", link) + extra if r.step == "write" else None
+    sim.script = lambda r: with_more(usual(r).replace("Institute", link), extra) if r.step == "edit" else None
     _, text = write()
     assert "Institute" in text and "invented" not in text.lower() and "Smith" not in text
     assert text.count("![") == 1
 
 
 def test_a_figure_that_the_page_does_not_give_is_repaired_or_removed(sim):
-    sim.script = lambda r: f"{usual(r)} The Institute serves 21,000 users.[1]" if is_section(r) else None
+    sim.script = lambda r: with_more(usual(r), " The Institute serves 21,000 users.[1]") if r.step == "edit" else None
     article, text = write()
-    assert "21,000" not in text and any("21,000" in change.before for change in article.sections[0].changes)
+    assert "21,000" not in text and any("21,000" in change.before for change in article.sections[-1].changes)
 
 
 def test_every_form_of_citation_works_and_an_unknown_one_is_no_citation(sim):
     def script(request):
-        if is_section(request):
+        if request.step in ("write", "edit"):
             given = model.passages(request.prompt)
             one, two = ([model.retell(s, False) for s in model.sentences(given[number])] for number in "12")
-            return f"{one[0]}[1, 2] {two[0]}【2】 {one[1]}[0] {two[1]}[777]"
+            return model.as_reply(f"{one[0]}[1, 2] {two[0]}【2】 {one[1]}[0] {two[1]}[777]")
 
     sim.script = script
     article, text = write()
     one, two = (passage.id for passage in article.dossier[:2])
-    # The last two count as uncited, and so are traced to the passages that they came from.
+    # The last two count as uncited, and so the judge mends them.
     assert [sentence.cites for sentence in article.sections[0].sentences] == [[one, two], [two], [one], [two]]
     assert not re.search(r"\[0\]|\[777\]|【", text)
 
@@ -170,7 +174,6 @@ def test_a_chinese_topic_with_english_sources_gives_a_chinese_article(sim):
     assert all(web.is_chinese(sentence.text) for sentence in article.sentences) and "language: zh" in text
 
 
-@pytest.mark.parametrize("step", ["write", "summary"])
 @pytest.mark.parametrize(
     ("topic", "stray"),
     [
@@ -178,23 +181,23 @@ def test_a_chinese_topic_with_english_sources_gives_a_chinese_article(sim):
         (TOPIC, "这座港口是当地最古老的港口之一。"),
     ],
 )
-def test_a_part_in_another_language_is_asked_for_again(sim, step, topic, stray):
-    reply = stray + "[1]" if step == "write" else json.dumps({"lead": stray, "tags": []})
-    sim.script = lambda r: reply if r.step == step and not is_retry(r) else None
+def test_a_part_in_another_language_is_asked_for_again(sim, topic, stray):
+    sim.script = lambda r: model.as_reply(stray + "[1]") if r.step == "write" and not is_retry(r) else None
     article, text = write(topic)
-    assert article.status == "ready" and stray not in text and any(map(is_retry, sim.requests(step)))
+    assert article.status == "ready" and stray not in text and any(map(is_retry, sim.requests("write")))
 
 
 def test_a_title_in_another_language_is_asked_for_again(sim):
     stray = "Why the old harbour is still at the heart of the town"
-    sim.script = lambda r: titled(r, stray) if r.step == "plan" and not is_retry(r) else None
+    sim.script = lambda r: titled(r, stray) if r.step == "write" and not is_retry(r) else None
     article, _ = write("港口的历史")
-    assert article.title.text == "港口的历史的来龙去脉" and len(sim.requests("plan")) == 2
+    assert article.title.text == "港口的历史的来龙去脉" and len(sim.requests("write")) == 2
 
 
 def test_chinese_sentences_end_at_their_full_stops_and_not_at_a_decimal_point(sim):
     facts = ["港口的吞吐量增长了3.5倍。", "码头的水深达到12.8米。"]
-    sim.script = lambda r: "".join(f"{fact}[1]" for fact in facts) if is_section(r) else None
+    reply = model.as_reply("".join(f"{fact}[1]" for fact in facts), "港口", "港口。")
+    sim.script = lambda r: reply if r.step in ("write", "edit") else None
     article, _ = write("港口的历史", brief="".join(facts))
     assert [sentence.text for sentence in article.sections[0].sentences] == facts
 
@@ -204,13 +207,13 @@ def test_chinese_sentences_end_at_their_full_stops_and_not_at_a_decimal_point(si
 )
 def test_a_cut_off_reply_or_markup_is_asked_for_again_and_never_saved(sim, reply):
     waiting = [reply]
-    sim.script = lambda request: waiting.pop() if is_section(request) and waiting else None
+    sim.script = lambda request: waiting.pop() if request.step == "write" and waiting else None
     article, text = write()
-    assert len(article.sections) == 3 and "Halfway" not in text and len(sim.requests("write")) == 4
+    assert len(article.sections) == 3 and "Halfway" not in text and len(sim.requests("write")) == 2
 
 
 def test_a_reply_that_is_always_cut_off_fails_the_article(sim):
-    sim.script = lambda request: (usual(request), "length") if is_section(request) else None
+    sim.script = lambda request: (usual(request), "length") if request.step == "write" else None
     with pytest.raises(ArticleError, match="cut off"):
         write()
     assert not folders()
@@ -230,20 +233,21 @@ def test_a_researcher_that_only_writes_markup_does_not_cost_the_article(sim):
 
 def test_what_two_sections_both_say_is_said_once(sim):
     fact = "The harbour board meets in the old customs house every spring."
-    sim.script = lambda r: f"{usual(r)} {fact}[1]" if r.step == "write" else None
-    article, _ = write(brief=fact)
+    sim.script = lambda r: with_more(usual(r), f" {fact}[1]") if r.step == "write" else None
+    article, _ = write(brief=fact, quick=True)
     assert [sentence.text for sentence in article.body].count(fact) == 1 and article.status == "ready"
 
 
-@pytest.mark.parametrize("title", ["- Harbour life\n- Port life\n- Dock life", '"Harbour life"', "《Harbour life》"])
+@pytest.mark.parametrize("title", ["**Title: Harbour life**", '"Harbour life"', "《Harbour life》"])
 def test_a_dressed_up_title_becomes_one_clean_title(sim, title):
-    sim.script = lambda r: titled(r, title) if r.step == "plan" else None
+    sim.script = lambda r: titled(r, title) if r.step == "edit" else None
     assert write()[0].title.text == "Harbour life"
 
 
 def test_a_model_that_calls_one_tool_for_ever_is_stopped_and_the_article_is_written(sim):
     sim.script = lambda request: [("search", {"query": "once more"})] if may_call_tools(request) else None
-    assert write()[0].status == "ready" and len(sim.requests("research") + sim.requests("plan")) == 4
+    assert write()[0].status == "ready" and len(sim.requests("research") + sim.requests("plan")) == 5
+    assert not any("tool_choice" in request.body for request in sim.log) and "tools" in sim.requests("plan")[-2].body
     assert [request.body["q"] for request in sim.requests("search")].count("once more") == 1
 
 
@@ -272,7 +276,7 @@ def test_with_no_search_key_wikipedia_is_the_source(sim, monkeypatch):
 
 def test_a_refused_section_is_left_out_and_the_article_held(sim):
     sim.script = lambda request: RISK if is_section(request, 2) else None
-    article, text = write()
+    article, text = write(quick=True)
     assert len(article.sections) == 2 and "Content Exists Risk" in article.reasons[0] and "draft: true" in text
     assert len(sim.requests("write")) == 3
 

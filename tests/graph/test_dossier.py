@@ -26,11 +26,12 @@ def provider(request, sim, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-def test_the_planner_and_every_writer_see_the_whole_dossier_under_the_same_numbers(sim):
-    article = write_article("Harbour cranes")
+@pytest.mark.parametrize("quick", [False, True])
+def test_the_planner_the_writers_and_the_editor_see_the_whole_dossier_under_the_same_numbers(sim, quick):
+    article = write_article("Harbour cranes", quick=quick)
     dossier = {str(number): passage.text for number, passage in enumerate(article.dossier, 1)}
-    assert 45_000 < len("".join(dossier.values())) < 51_000
-    for request in sim.requests("plan") + sim.requests("write"):
+    assert 50_000 < len("".join(dossier.values())) < 60_000
+    for request in sim.requests("outline") + sim.requests("write") + sim.requests("edit"):
         assert {number: text.strip() for number, text in model.passages(request.prompt).items()} == dossier
     for request in [*sim.requests("judge")[:3], *sim.requests("contrary")]:
         assert all(dossier[number] == text.strip() for number, text in model.passages(request.prompt).items())
@@ -46,10 +47,11 @@ def test_what_the_researcher_asks_for_joins_the_dossier_round_after_round(sim):
 
 def test_each_call_finds_the_conversation_so_far_in_the_providers_cache(sim, provider):
     write_article("Harbour cranes")
-    [research], [plan] = sim.requests("research"), sim.requests("plan")
-    assert plan.tokens[1] >= research.tokens[0]
-    assert all(writer.tokens[1] >= plan.tokens[0] for writer in sim.requests("write"))
-    assert {writer.body["tool_choice"] for writer in sim.requests("write")} == {"none"}
+    [research], [plan], [writer], [editor] = map(sim.requests, ["research", "plan", "write", "edit"])
+    assert plan.tokens[1] >= research.tokens[0] and editor.tokens[1] >= writer.tokens[0]
+    sim.log.clear()
+    write_article("Harbour ships", quick=True)
+    assert all(writer.tokens[1] >= sim.requests("outline")[0].tokens[0] for writer in sim.requests("write"))
 
 
 def test_openai_s_fee_for_writing_to_the_cache_is_in_the_cost(sim, monkeypatch):
@@ -67,11 +69,12 @@ def test_a_default_article_costs_at_most_three_cents_at_deepseek_s_peak_price(si
     monkeypatch.setattr(chat, "datetime", type("Clock", (), {"now": lambda _: peak}))
     sim.plant = 0.1
     assert 0.015 < write_article("Harbour cranes").cost <= 0.03
+    assert len(sim.requests("model")) <= 16 and sum(request.tokens[0] for request in sim.log) <= 110_000
 
 
 def test_cached_tokens_do_not_count_toward_an_article_s_ceiling(sim, monkeypatch):
     monkeypatch.setattr(ledger, "MAX_TOKENS", 70_000)
-    article = write_article("Harbour cranes")
+    article = write_article("Harbour cranes", quick=True)
     assert sum(usage.input_tokens for usage in article.usage.values()) > 100_000
 
 
@@ -108,14 +111,14 @@ def test_an_article_under_half_its_length_is_held(sim):
 
 @pytest.mark.parametrize(
     ("form", "dated", "held"),
-    [("news", "Mar 4, 2019", True), ("news", "11 months ago", False), ("explainer", "Mar 4, 2019", False)],
+    [("news", "Mar 4, 2019", True), ("news", "11 months ago", False), ("feature", "Mar 4, 2019", False)],
 )
 def test_news_from_old_sources_is_held(sim, form, dated, held):
     def script(request):
         if request.kind == "search":
             return Reply({"organic": [hit | {"date": dated} for hit in web.results(request.body["q"], sim.sites)]})
         if request.step == "plan":
-            return model.answer(request).replace("explainer", form)
+            return model.answer(request).replace("feature", form)
 
     sim.script = script
     expected = ["it was planned as news, but its newest source is from 2019-03-04"] if held else []
@@ -134,7 +137,7 @@ def test_a_copy_of_a_prompt_that_no_longer_fits_is_refused_before_anything_is_pa
 
 def test_a_copy_of_today_s_prompts_is_used(sim, monkeypatch):
     page = Path(shutil.copytree(PROMPTS, "mine"), "write.j2")
-    page.write_text(page.read_text("utf-8").replace("a fine journalist", "a pirate"), "utf-8")
+    page.write_text(page.read_text("utf-8").replace("a fine writer", "a pirate"), "utf-8")
     monkeypatch.setenv("EDITOR_PROMPTS", str(Path("mine").resolve()))
     write_article("Harbour cranes", words=300)
     assert "a pirate" in sim.requests("write")[0].prompt
@@ -143,16 +146,17 @@ def test_a_copy_of_today_s_prompts_is_used(sim, monkeypatch):
 @pytest.mark.parametrize(
     "plan",
     [
-        "TITLE: Cranes\nFORM: explainer\n1. First | 150 | a; b | 1, 2\n2. Second | 150 | c | 3-5",
-        "Here is the plan.\n\n**TITLE:** Cranes\n\n**1. First** | ~150 words | a | b | [1][2]\n2) Second | c",
-        "TITLE：Cranes\n1、First｜约150字｜a｜1，2\n| 2 | Second | 150 | c | 3 |",
+        "TITLE: Cranes\nFORM: feature\n1. First | 150 | a; b | 1, 2\n2. Second | 150 | c | 3-5",
+        "Here is the plan.\n\n**TITLE:** Cranes\n**FORM**: Feature (old)\n\n"
+        "**1. First** | ~150 words | a | b | [1][2]\n2) Second | c",
+        "TITLE：Cranes\nFORM：How to\n1、First｜约150字｜a｜1，2\n| 2 | Second | 150 | c | 3 |",
     ],
 )
 def test_a_plan_is_read_however_a_model_dresses_it(sim, plan):
-    sim.script = lambda request: plan if request.step == "plan" else None
-    write_article("Harbour cranes", words=300)
+    sim.script = lambda request: {"outline": plan, "write": model.as_reply("It is an institute.[1]")}.get(request.step)
+    write_article("Harbour cranes", words=300, quick=True)
     asked = sorted(re.search(r"Write section (.*) words", request.question)[1] for request in sim.requests("write"))
-    assert asked == ['1, "First", in English: about 135', '2, "Second", in English: about 135']
+    assert asked == ["1 of the plan in English: about 135", "2 of the plan in English: about 135"]
 
 
 @pytest.mark.parametrize(("name", "hits"), [("deepseek-flash", [False, False, True]), ("gpt-6-luna", [False] * 3)])
@@ -165,3 +169,14 @@ def test_the_simulator_caches_a_shared_beginning_only_as_the_provider_does(name,
         ]
         found.append(cache.use({"model": name, "messages": messages}, reply, moment, moment + 0.5)[1] > 0)
     assert found == hits
+
+
+def test_the_simulator_s_deepseek_drops_the_tools_under_tool_choice_none():
+    body = {
+        "model": "deepseek-flash",
+        "tools": [{"name": "search"}],
+        "messages": [{"role": "user", "content": "A" * 999}],
+    }
+    cache, reply = Cache(), {"role": "assistant", "content": "OK"}
+    cache.use(body, reply, 0, 0.5)
+    assert cache.use(body | {"tool_choice": "none"}, reply, 1, 1.5)[1] == 0 < cache.use(body, reply, 2, 2.5)[1]

@@ -34,21 +34,15 @@ def write(sim):
             return f"{number} U wrong"
 
         def script(request):
-            if request.step == "plan":
-                names = ["重建", "通车"] if chinese else ["The toll", "The bills come back"]
-                return "\n".join(
-                    [f"TITLE: {topic}", *(f"{n + 1}. {names[n]} | 50 | a | 1" for n in range(len(drafts)))]
+            if request.step in ("write", "edit"):
+                body = "\n\n## The bills come back\n\n".join(drafts)
+                return model.as_reply(
+                    body, topic, "大桥正在重建。" if chinese else "The bridge has a toll.", ", ".join(tags)
                 )
-            if request.step == "write":
-                return drafts[int(re.search(r"Write section (\d)", request.question)[1]) - 1]
             if request.step == "judge":
                 return "\n".join(verdict(*line) for line in model.judged_lines(request.question))
             if request.step == "mend":
                 return "\n".join(f"{number} => DROP" for number, _, _ in model.judged_lines(request.question))
-            if request.step == "summary":
-                return json.dumps(
-                    {"lead": "大桥正在重建。" if chinese else "The bridge has a toll.", "tags": list(tags)}
-                )
 
         sim.script = script
         article = write_article(topic, sources="notes.md", words=100)

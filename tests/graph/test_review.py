@@ -1,6 +1,5 @@
 """The sentence check inside the graph. The draft of the one section is scripted; its one source is NOTES."""
 
-import json
 import re
 from datetime import date
 from pathlib import Path
@@ -16,7 +15,6 @@ NOTES = """# Harbour notes
 The harbour handled 12,000 ships in 2025. Alder runs the harbour. The harbour crane lifts 80 tonnes.
 It was built in Leeds. The harbour employs 300 people. The harbour has a lighthouse. The harbour never freezes.
 """
-PLAN = "TITLE: The old harbour\nFORM: explainer\nPOINT: It works\n1. At the quay | 100 | all of it | 1"
 SOUND = (
     "The harbour employs 300 people.[1] The harbour has a lighthouse.[1] The harbour never freezes.[1] "
     "Alder runs the harbour.[1]"
@@ -27,15 +25,13 @@ SOUND = (
 def write(sim):
     Path("notes.md").write_text(NOTES)
 
-    def run(draft, mend=None, **replies):
-        """`mend` is what is offered for whatever fails."""
+    def run(draft, mend=None, top=(), **replies):
+        """`mend` is what is offered for whatever fails. `top` is the title, the lead and the tags."""
 
         def script(request):
             reply = replies.get(request.step)
-            if request.step == "plan" and not reply:
-                return PLAN
-            if request.step == "write":
-                return draft
+            if request.step in ("write", "edit"):
+                return model.as_reply(draft, *top)
             if request.step in ("judge", "mend") and mend:
                 return re.sub("=> .*", f"=> {mend}", reply(request) if reply else model.answer(request))
             return reply(request) if callable(reply) else reply
@@ -70,34 +66,14 @@ def test_check_claim_asks_a_judge_what_rules_cannot_tell(sim):
 
 
 def test_the_judge_knows_the_date_and_sees_the_passages_on_either_side(sim):
-    sim.script = lambda r: (
-        model.retell(model.sentences(model.passages(r.prompt)["3"])[0], False) + "[3]" if r.step == "write" else None
-    )
+    def script(request):
+        if request.step in ("write", "edit"):
+            return model.as_reply(model.retell(model.sentences(model.passages(request.prompt)["3"])[0], False) + "[3]")
+
+    sim.script = script
     write_article("Harbours", words=300)
     request = sim.requests("judge")[0]
     assert list(model.passages(request.prompt)) == ["2", "3", "4"] and f"Today: {date.today()}" in request.prompt
-
-
-def test_the_line_edit_removes_a_preamble_and_a_sign_off_and_its_rewrites_are_checked(write, sim):
-    draft = f"Sure, here is the section.\n\n{SOUND}\n\nThe passages say no more."
-    edit = "CUT 1 6\n2: The harbour employs 900 people.[1]\n4: The harbour, it never freezes.\n77: Stray."
-    article, _ = write(draft, mend="DROP", edit=edit)
-    assert (
-        "<1> Sure, here is the section.\n\n<2> The harbour employs 300 people.[1] <3>" in sim.requests("edit")[0].prompt
-    )
-    assert [(unit.text, unit.verdict, len(unit.cites)) for unit in article.body] == [
-        ("The harbour has a lighthouse.", "supported", 1),
-        ("The harbour, it never freezes.", "supported", 1),
-        ("Alder runs the harbour.", "supported", 1),
-    ]
-    assert "The harbour, it never freezes.[1]" in judged(sim)
-    assert [change.before for change in article.sections[0].changes] == ["The harbour employs 900 people."]
-
-
-def test_a_line_edit_cannot_bring_back_what_the_judge_failed_or_cut_a_step(write):
-    draft = f"Willow runs the crane.[1] {SOUND}\n\n1. The harbour crane lifts 80 tonnes.[1]"
-    _, text = write(draft, mend="DROP", edit="CUT 6\n1: Willow still runs the crane.[1]")
-    assert "Willow" not in text and "1. The harbour crane lifts 80 tonnes." in text
 
 
 def test_the_lead_is_checked_again_when_a_sentence_that_it_rests_on_fails_late(write):
@@ -106,9 +82,9 @@ def test_the_lead_is_checked_again_when_a_sentence_that_it_rests_on_fails_late(w
             return "5 U it points to nothing"
         return model.answer(request)
 
-    summary = json.dumps({"lead": "The harbour employs 300 people. It was built in Leeds.", "tags": []})
+    top = "The old harbour", "The harbour employs 300 people. It was built in Leeds."
     draft = f"{SOUND} The crane lifts 99 tonnes.[1] It was built in Leeds.[1]"
-    assert "Leeds" not in write(draft, mend="DROP", judge=judge, summary=summary)[1]
+    assert "Leeds" not in write(draft, mend="DROP", judge=judge, top=top)[1]
 
 
 @pytest.mark.parametrize("verdicts", ["All fine.", "1 S", "1 S\n1 U no\n2 S\n3 S\n4 S"])
@@ -139,11 +115,8 @@ def test_an_article_that_may_have_been_harmed_is_held(write, extra, reason):
 
 
 def test_title_headings_lead_and_tags_are_checked_against_the_body_that_survives(write):
-    plan = "TITLE: A crane that lifts 80 tonnes\n1. The harbour's 12,000 ships | 100 | all | 1"
-    summary = json.dumps(
-        {"lead": "The harbour employs 300 people. It lifts 80 tonnes.", "tags": ["80 tonnes", "ships"]}
-    )
-    article, text = write(SOUND, plan=plan, summary=summary, mend="DROP")
+    top = "A crane that lifts 80 tonnes", "The harbour employs 300 people. It lifts 80 tonnes.", "80 tonnes, ships"
+    article, text = write(f"## The harbour's 12,000 ships\n\n{SOUND}", top=top, mend="DROP")
     assert "80 tonnes" not in text and "12,000" not in text
     assert (article.title.text, article.tags, article.status) == ("The harbour", ["ships"], "needs-review")
     assert [sentence.text for sentence in article.lead] == ["The harbour employs 300 people."]
@@ -155,7 +128,8 @@ def test_a_web_article_that_rests_on_one_site_is_held(sim):
 
 
 def test_the_brief_is_a_source_without_a_footnote(sim):
-    sim.script = lambda request: "Our shop opens 14 branches.[1]" if request.step == "write" else None
+    reply = model.as_reply("Our shop opens 14 branches.[1]")
+    sim.script = lambda request: reply if request.step in ("write", "edit") else None
     article = write_article("Harbours", words=300, brief="Our shop opens 14 branches.")
     assert "Our shop opens 14 branches.\n" in Path("output", article.slug, "index.md").read_text("utf-8")
     assert article.sources == []
@@ -163,15 +137,13 @@ def test_the_brief_is_a_source_without_a_footnote(sim):
 
 def test_chinese_titles_and_leads_keep_to_wechats_limits(sim):
     def script(request):
-        if request.step == "plan":
-            return re.sub("TITLE: .*", "TITLE: " + "港口" * 20, model.answer(request))
-        if request.step == "summary":
-            return json.dumps({"lead": "港口很忙。" + "码头" * 70 + "。", "tags": []})
+        if request.step == "edit":
+            return re.sub("(?m)^# .*\n\n.*", f"# {'港口' * 20}\n\n港口很忙。{'码头' * 70}。", model.answer(request))
         if request.step == "judge":
             lines = model.judged_lines(request.question)
             return "\n".join(f"{n} S" for n, _, _ in lines)
         if request.step == "mend":
-            return "1 => 港口的来龙去脉"
+            return "1 => 港口的来龙去脉\n3 => DROP"
 
     sim.script = script
     article = write_article("港口", words=600)

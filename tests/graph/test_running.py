@@ -202,7 +202,7 @@ def test_an_async_tool_is_a_source(sim, awaited):
     assert re.search(r"\[\d+\] Lisbon has sunshine", sim.requests("write")[0].prompt)
 
 
-@pytest.mark.parametrize(("return_direct", "choice"), [(False, None), (True, "none")])
-def test_a_tool_that_returns_directly_ends_the_research(sim, return_direct, choice):
+@pytest.mark.parametrize("return_direct", [False, True])
+def test_a_tool_that_returns_directly_ends_the_research(sim, return_direct):
     build_agent(tools=[tool(weather, return_direct=return_direct)]).invoke(REQUEST)
-    assert sim.requests("plan")[0].body.get("tool_choice") == choice
+    assert ("call the tools" in sim.requests("plan")[0].question) != return_direct

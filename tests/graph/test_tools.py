@@ -158,6 +158,5 @@ def test_with_web_too_no_call_that_can_write_a_query_sees_the_documents(sim, not
     article, answers = research(sim, *calls, sources=[notes, own], web=True)
     assert all(answer.startswith("Failed") for answer in answers)
     assert not any("Zebulon" in r.prompt for r in sim.requests("model") if "tools" in r.body)
-    assert "Zebulon" in sim.requests("plan")[0].prompt
     assert not any("Zebulon" in r.body["q"] for r in sim.requests("search"))
     assert any("Zebulon" in r.prompt for r in sim.requests("write")) and any(s.url for s in article.sources)

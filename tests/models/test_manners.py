@@ -61,7 +61,7 @@ def test_a_graph_whose_tokens_are_streamed_pays_for_each_call_once_at_the_price_
 
 
 def test_gemini_s_thinking_is_billed_once_though_each_chunk_counts_it(sim):
-    (asked := model("gemini")).turn("trial", HELLO, [], 50, lambda text: None)
+    (asked := model("gemini")).turn("trial", HELLO, [], 50, lambda *_: None)
     used, (tokens_in, _, tokens_out) = asked.payer.usage()["trial"], sim.log[0].tokens
     assert (used.input_tokens, used.output_tokens) == (tokens_in, tokens_out) and tokens_out > 100
 
@@ -158,7 +158,7 @@ def test_a_missing_key_is_named_as_its_provider_names_it():
     ("fails", "with_notes", "words"),
     [
         (lambda r: r.step == "research", False, "first search alone.*Bad request"),
-        (lambda r: "Otherwise reply DONE" in r.prompt, True, "ended early.*Bad request"),
+        (lambda r: r.step == "plan", True, "ended early.*Bad request"),
         (lambda r: "funding" in r.body.get("q", ""), False, "without an answer from search.*Bad request"),
     ],
 )

@@ -212,7 +212,7 @@ def test_a_proxy_of_a_kind_that_cannot_be_used_is_the_user_s_to_mend(sim, monkey
 )
 def test_a_stream_that_just_ends_or_ends_in_an_error_is_asked_for_again(sim, reply):
     first(sim, reply)
-    assert model().turn("trial", HELLO, [], 50, lambda text: None).text == "OK"
+    assert model().turn("trial", HELLO, [], 50, lambda *_: None).text == "OK"
 
 
 def test_reasoning_details_go_back_unchanged_with_the_tool_s_answer(sim):

@@ -17,7 +17,7 @@ from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.storage.output_folder import OutputFolder
 from tests.publish.articles import files_in, run_export
-from tests.simulator import web
+from tests.simulator import model, web
 
 
 def table(*rows):
@@ -132,11 +132,15 @@ def test_any_chart_is_drawn_and_keeps_inside_its_margins():
         assert [len(picture.crop(edge).getcolors(10**6)) for edge in edges] == [1, 1]
 
 
+def with_a_table(request, draft):
+    return model.answer(request).replace("\n## ", f"\n{draft}\n\n## ", 1)
+
+
 def test_a_checked_table_gets_a_chart_that_follows_its_edits_and_goes_out(sim, tmp_path):
     figures = ["Year | Ships", "2021 | 910", "2022 | 1,040", "2023 | 1,150", "2024 | 1,320", "2025 | 1,500"]
     Path("notes.md").write_text("\n\n".join([table(*figures), *list(web.paragraphs("Harbour", 0))[:3]]))
     draft = table(figures[0], *(f"{row}[1]" for row in [*figures[1:5], "2025 | 9,999"]))
-    sim.script = lambda request: draft if "Write section 1," in request.question else None
+    sim.script = lambda request: with_a_table(request, draft) if request.step == "edit" else None
     slug = write_article("Harbour ships", sources="notes.md", words=200).slug
     workspace = Workspace(Settings.load(), outputs := OutputFolder(Path("output")))
     file, picture = outputs.path / slug / "index.md", outputs.path / slug / "table-chart-1.png"

@@ -15,7 +15,7 @@ from editor_agent.runs import batch
 from editor_agent.runs.workspace import Workspace
 from editor_agent.storage import output_folder
 from editor_agent.storage.output_folder import OutputFolder
-from tests.batches import SUMMARY, bill, finding_nothing, folders, identity, leftovers, listed, steps, whole_articles
+from tests.batches import CHECKING, bill, finding_nothing, folders, identity, leftovers, listed, steps, whole_articles
 from tests.simulator.server import Reply
 
 
@@ -104,15 +104,15 @@ def test_a_refused_key_or_spent_credit_at_topic_three_stops_the_run_and_leaves_t
 
 
 def test_after_a_failed_summary_the_next_run_pays_only_for_the_summary(sim):
-    sim.script = lambda request: Reply({"message": "failed"}, 500) if request.step == "summary" else None
+    sim.script = lambda request: Reply({"message": "failed"}, 500) if request.step == "edit" else None
     assert results(run(listed(1))) == ["failed"]
     mend(sim)
     assert results(run()) == ["written"]
-    assert steps(sim) == SUMMARY
+    assert [step for step in steps(sim) if step not in CHECKING] == ["edit"]
 
 
 def test_an_unfinished_article_whose_options_changed_starts_afresh(sim):
-    sim.script = lambda request: Reply({"message": "failed"}, 500) if request.step == "summary" else None
+    sim.script = lambda request: Reply({"message": "failed"}, 500) if request.step == "edit" else None
     run(listed(1))
     mend(sim)
     assert results(run(brief="Stress the cost.")) == ["written"]
@@ -253,7 +253,7 @@ def test_a_persons_edit_is_kept_and_force_moves_it_to_the_history(sim):
 def test_a_force_that_fails_leaves_the_old_article(sim):
     run(listed(1))
     before = whole_articles()
-    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "summary" else None
+    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "edit" else None
     assert results(run(force=True)) == ["failed"]
     assert (whole_articles(), statuses()) == (before, ["ready"])
 
@@ -287,7 +287,7 @@ def test_a_week_has_one_edition(sim, on_day):
 
 def test_editions_that_failed_do_not_pile_up(sim, on_day):
     listed(1)
-    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "summary" else None
+    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "edit" else None
     for day in range(3):
         on_day(day)
         run(every="day")

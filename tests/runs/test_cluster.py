@@ -22,7 +22,7 @@ from editor_agent.storage.output_folder import OutputFolder
 from tests import batches
 from tests.batches import (
     BATCH,
-    SUMMARY,
+    CHECKING,
     bill,
     finding_nothing,
     folders,
@@ -135,9 +135,9 @@ def test_an_article_that_keeps_ending_its_worker_is_parked_and_its_neighbours_ar
 
 def test_sigterm_lets_a_worker_keep_its_calls_in_flight_and_another_goes_on_at_once(sim, url, workers, queue):
     listed(2)
-    [first], gate = workers(1), hold_back(sim, "summary")
+    [first], gate = workers(1), hold_back(sim, "edit")
     batch = queue()
-    until(lambda: len(sim.requests("summary")) == 2)
+    until(lambda: len(sim.requests("edit")) == 2)
     first.terminate()
     workers(1)
     gate.set()
@@ -149,8 +149,8 @@ def test_sigterm_lets_a_worker_keep_its_calls_in_flight_and_another_goes_on_at_o
 def test_a_killed_batch_collects_what_the_workers_went_on_to_finish(sim, url, workers, queue):
     listed(3)
     workers(1)
-    gate, batch = hold_back(sim, "summary"), queue()
-    until(lambda: len(sim.requests("summary")) == 3)
+    gate, batch = hold_back(sim, "edit"), queue()
+    until(lambda: len(sim.requests("edit")) == 3)
     batch.kill()
     gate.set()
     until(lambda: sql(url, "SELECT count(answer) FROM orders") == [(3,)])
@@ -163,8 +163,8 @@ def test_a_killed_batch_collects_what_the_workers_went_on_to_finish(sim, url, wo
 def test_an_interrupted_batch_takes_back_its_orders(sim, url, workers, queue):
     listed(4)
     workers(1, concurrency=1)
-    gate, batch = hold_back(sim, "summary"), queue()
-    until(lambda: sim.requests("summary"))
+    gate, batch = hold_back(sim, "edit"), queue()
+    until(lambda: sim.requests("edit"))
     batch.terminate()
     assert batch.wait(60) == 130
     gate.set()
@@ -194,7 +194,7 @@ def test_a_workers_failures_reach_the_batch_and_its_keys_never_reach_the_databas
 
     sql(url, "CREATE TABLE seen AS TABLE orders")
     sql(url, "CREATE RULE keep AS ON DELETE TO orders DO ALSO INSERT INTO seen VALUES (old.*)")
-    sim.script = lambda request: Reply({"error": "Bad key model-key-0123"}, 401) if request.step == "summary" else None
+    sim.script = lambda request: Reply({"error": "Bad key model-key-0123"}, 401) if request.step == "edit" else None
     batch = queue("--force")
     assert "401: Bad key ***" in batch.communicate(timeout=300)[1]
     tables = sql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
@@ -232,7 +232,7 @@ def test_a_batch_with_no_worker_says_so_and_gives_up(url, monkeypatch):
 
 def test_folders_that_share_a_database_keep_their_articles_and_their_progress_apart(sim, url):
     topics = listed(1)
-    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "summary" else None
+    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "edit" else None
     write_batch(topics, words=300, output="one")
     sim.script = lambda request: None
     write_batch(topics, words=400, output="two")
@@ -240,7 +240,7 @@ def test_folders_that_share_a_database_keep_their_articles_and_their_progress_ap
     assert (failed.status, failed.cost > 0, ready.status) == ("failed", True, "ready")
     sim.log.clear()
     assert write_batch(topics, words=300, output="one").ok
-    assert (steps(sim), leftovers(url, PROGRESS)) == (SUMMARY, [])
+    assert [step for step in steps(sim) if step not in CHECKING] == ["edit"] and not leftovers(url, PROGRESS)
 
 
 def test_a_database_that_is_not_there_is_told_at_once_without_its_password():

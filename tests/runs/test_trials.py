@@ -18,6 +18,7 @@ from editor_agent.assignment import assign
 from tests import batches
 from tests.batches import (
     BATCH,
+    CHECKING,
     bill,
     folders,
     identity,
@@ -34,12 +35,6 @@ from tests.batches import (
 from tests.simulator.server import Reply
 
 start = batches.start
-
-
-def only_the_leads_are_out():
-    """Beside its lead, each unfinished article has three sections judged and one line edit."""
-    counts = query("SELECT sum(stage = 'review'), sum(stage = 'edit') FROM calls GROUP BY slug")
-    return set(counts) == {(3, 1)}
 
 
 def test_forty_topics_all_finish_when_a_quarter_of_all_requests_fail(sim, cli):
@@ -129,17 +124,15 @@ def test_a_third_of_the_cost_buys_whole_articles_and_a_run_without_a_budget_fini
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_run_with_130_and_the_same_command_goes_on(sim, start, sign):
     listed(2)
-    sim.script = lambda request: Reply(wait=10**6) if request.step == "summary" else None
+    sim.script = lambda request: Reply(wait=10**6) if request.step == "edit" else None
     process = start(*BATCH)
-    until(lambda: len(sim.requests("summary")) == 2 and only_the_leads_are_out())
+    until(lambda: len(sim.requests("edit")) == 2)
     process.send_signal(sign)
     assert process.communicate(timeout=60) == ("", "editor-agent: interrupted; the same command goes on from here\n")
     assert (process.returncode, folders()) == (130, [])
-    before = {identity(request) for request in sim.requests("judge")}
     sim.script, sim.log = lambda request: None, []
     succeeds(start(*BATCH))
-    assert [step for step in steps(sim) if step != "judge"] == ["summary"] * 2
-    assert not before & {identity(request) for request in sim.requests("judge")}
+    assert [step for step in steps(sim) if step not in CHECKING] == ["edit"] * 2
     assert len(whole_articles()) == 2
 
 
@@ -170,16 +163,14 @@ def test_an_interrupted_force_goes_on_with_the_articles_that_it_had_left(sim, st
     first, second = listed(2)
     succeeds(start(*BATCH))
     sim.log.clear()
-    sim.script = lambda request: (
-        Reply(wait=10**6) if request.step == "summary" and len(sim.requests("plan")) > 1 else None
-    )
+    sim.script = lambda request: Reply(wait=10**6) if request.step == "edit" and len(sim.requests("plan")) > 1 else None
     process = start(*BATCH, "--force", "--concurrency", 1)
-    until(lambda: len(sim.requests("summary")) == 2 and only_the_leads_are_out())
+    until(lambda: len(sim.requests("edit")) == 2)
     process.kill()
     assert len(whole_articles()) == 2
     sim.script, sim.log = lambda request: None, []
     outcomes = json.loads(succeeds(start(*BATCH, "--force", "--json")))["articles"]
     assert [(each["topic"], each["result"]) for each in outcomes] == [(first, "skipped"), (second, "written")]
-    assert [step for step in steps(sim) if step != "judge"] == ["summary"]
+    assert [step for step in steps(sim) if step not in CHECKING] == ["edit"]
     assert len(list(Path("output/.history").glob("*/*"))) == 2
     assert not leftovers()

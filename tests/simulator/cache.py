@@ -25,7 +25,8 @@ class Cache:
 
     def use(self, body, reply, now, ends):
         """The tokens of the prompt, those read from the cache, and those written to it for a fee."""
-        tools = json.dumps(body["tools"]) if body.get("tools") else ""
+        is_dropped = body["model"].startswith("deepseek") and body.get("tool_choice") == "none"
+        tools = json.dumps(body["tools"]) if body.get("tools") and not is_dropped else ""
         parts = [tools, *map(as_text, body["messages"])]
         prompt, boundaries = "".join(parts), list(_beginnings(body["model"], parts))
         total = count_tokens(prompt)

@@ -36,16 +36,20 @@ def answer(request, plant=0):
     chinese = bool(re.search(r"in (Simplified|Traditional) Chinese", prompt))
     if step == "write":
         return write(prompt, chinese, plant)
+    if step == "edit":
+        return write(prompt, chinese, plant, label="FAULTS", note_length=100)
     if step == "research":
         return research(asked, body)
     if step == "plan":
-        return name_stretches(asked, chinese) if "A magazine story" in asked else plan(prompt, chinese)
+        return name_stretches(asked, chinese) if "A magazine story" in asked else choice(prompt)
+    if step == "outline":
+        return outline(prompt, chinese)
     if step == "trial" and body.get("tools"):
         last = body["messages"][-1]
         return last["content"] if last["role"] == "tool" else [("calculate", {"expression": "17 * 23"})]
     if step == "chat":
         return chat.chat(body)
-    steps = {"judge": judge, "edit": edit, "summary": summary, "revise": chat.revise}
+    steps = {"judge": judge, "revise": chat.revise}
     steps |= {"figures": figures, "contrary": lambda *_: "NONE", "mend": mends}
     steps |= {"links": choices.links, "pick": choices.pick, "update": choices.update}
     return steps[step](asked, chinese) if step in steps else peers.answer(json.dumps(body["messages"]))
@@ -100,7 +104,13 @@ def filler(length, chinese, dice):
     return "".join(dice.choices(ZH_WORDS, k=length // 2)) if chinese else " ".join(dice.choices(WORDS, k=length))
 
 
-def plan(prompt, chinese):
+def choice(prompt):
+    """The first results of each search, then the second ones, and so on. A search gives ten."""
+    numbers = re.findall(r"(?m)^(\d+)\. ", "".join(re.findall(r"(?s)<results>(.*?)</results>", prompt)))
+    return "FORM: feature\nSOURCES: " + ", ".join(sorted(numbers, key=lambda number: (int(number) - 1) % 10))
+
+
+def outline(prompt, chinese):
     """It deals the passages out in order, and is as long as it may be."""
     numbers, dice = list(passages(prompt)), random.Random(0)
     if not numbers:
@@ -108,11 +118,9 @@ def plan(prompt, chinese):
     count = int(re.findall(r"in (\d+) sections", prompt)[-1])
     words = int(re.search(r"The article: (\d+)", prompt)[1])
     allowed = int(re.findall(r"nothing else, in at most (\d+)", prompt)[-1])
-    lines = [f"TITLE: {title_for(re.search('Topic: (.*)', prompt)[1], chinese)}", "FORM: explainer"]
+    lines = [f"TITLE: {title_for(re.search('Topic: (.*)', prompt)[1], chinese)}", "FORM: feature"]
     lines.append(f"POINT: {filler(20, chinese, dice)}")
-    for place in range(count):
-        own = numbers[place * len(numbers) // count : (place + 1) * len(numbers) // count]
-        spread = own[: 3 + words // count // 100] + own[3 + words // count // 100 :][-2:]
+    for place, spread in enumerate(dealt(numbers, count, words)):
         beats = filler((allowed - 30) // count - 8, chinese, dice)
         lines.append(f"{place + 1}. {heading_for(place, chinese)} | {words // count} | {beats} | {', '.join(spread)}")
     return "\n".join(lines)
@@ -126,8 +134,6 @@ def name_stretches(prompt, chinese):
 
 def research(prompt, body):
     """It searches once for as many gaps as it may, up to four, and tries any tool of the user's."""
-    if "Otherwise reply DONE" in prompt:
-        return "DONE"
     tools = {tool["function"]["name"]: tool["function"]["parameters"] for tool in body.get("tools", [])}
     topic, most = re.search("Topic: (.*)", prompt)[1][:60], int(re.search(r"at most (\d+) times", prompt)[1])
     search = next(name for name in tools if name.startswith("search"))
@@ -137,17 +143,63 @@ def research(prompt, body):
     return calls
 
 
-def write(prompt, chinese, plant):
-    """From the passages that the plan gives its section, and then from those that it gives to nobody."""
-    wanted = int(re.findall(r"about (\d+) (?:words|characters)", prompt)[-1])
-    given = passages(prompt) or {"": prompt.partition("Notes:")[2].rpartition("\n\n")[0]}
-    planned = [re.findall(r"\d+", line) for line in re.findall(r"(?m)^\d+\. .* \| \d+ \| .* \| ([\d, ]*)$", prompt)]
-    section = int([0, *re.findall(r"Write section (\d+)", prompt)][-1])
-    own = planned[section - 1] if 0 < section <= len(planned) else list(given)
-    others = {number for numbers in planned for number in numbers}
-    later = list(given)[list(given).index(own[0]) :] if own and own[0] in given else []
-    spare = [number for number in later if number not in others and number not in own]
-    dice = random.Random(prompt)
+def write(prompt, chinese, plant, label="NOTES", note_length=70):
+    """A stretch, in the form asked for. Its notes are as long as they may be. As editor, it writes it all again."""
+    wanted, dice = int(re.findall(r"about (\d+) (?:words|characters)", prompt)[-1]), random.Random(prompt)
+    if not (given := passages(prompt)):  # the embedded model's prompt
+        return retold({"": prompt.partition("Notes:")[2].rpartition("\n\n")[0]}, [""], [], wanted, chinese, plant, dice)
+    form = prompt.partition("Reply in this form, with")[2].partition("</article>")[0]
+    parts, first, last = parts_of(prompt, given, wanted, chinese)
+    taken = {number for _, _, numbers in parts for number in numbers}
+    texts = []
+    for heading, words, own in parts[first:last]:
+        later = list(given)[list(given).index(own[0]) :] if own and own[0] in given else []
+        text = retold(given, own, [each for each in later if each not in taken], words, chinese, plant, dice)
+        texts.append(f"## {heading}\n\n{text}" if heading and "without its heading" not in form else text)
+    notes = [f"{label}: {filler(note_length * (2 if chinese else 1), chinese, dice)}"] if "NOTES:" in form else []
+    if first == 0:
+        title = re.findall(r"(?m)^TITLE: (.*)", prompt)[-1] if "colleagues write" in prompt else ""
+        lead = [found[0] for text in texts if (found := sentences(re.sub(r"\[\d+\]", "", text)))][:2]
+        lead = [each for each in lead if "73.41" not in each and not re.search("Willow|榕树", each)] or lead
+        texts = [f"# {title or title_for(re.search('Topic: (.*)', prompt)[1], chinese)}", " ".join(lead), *texts]
+        notes.append(
+            "TAGS: "
+            + ("基础设施，公共资金，地方治理" if chinese else "infrastructure, public funding, local government")
+        )
+    return "\n".join([*notes, "<article>", "\n\n".join(texts), "</article>"])
+
+
+def as_reply(body, title="The old harbour", lead="The harbour.", tags="ports, quays"):
+    """For a script that plays the writer or the editor."""
+    return f"NOTES: none\nTAGS: {tags}\n<article>\n# {title}\n\n{lead}\n\n{body}\n</article>"
+
+
+def parts_of(prompt, given, wanted, chinese):
+    """Each section's heading, length and passages, and which of them are this writer's."""
+    if span := re.search(r"Write sections? (\d+)(?: to (\d+))? of the plan", prompt):
+        planned = re.findall(r"(?m)^\d+\. (.*?) \| \d+ \| .* \| ?([\d, ]*)$", prompt)
+        first, last = int(span[1]) - 1, int(span[2] or span[1])
+        parts = [(heading, wanted // (last - first), re.findall(r"\d+", numbers)) for heading, numbers in planned]
+    else:
+        own = re.findall(r"(?m)^\d+\. (.*?)(?:: .*)?$", "".join(re.findall(r"(?s)<outline>(.*?)</outline>", prompt)))
+        count = len(own) or 1 + int(re.search(r"at most (\d+) sections", prompt)[1])
+        shares = dealt(list(given), count, wanted)
+        parts = [(own[i] if own else heading_for(i, chinese), wanted // count, shares[i]) for i in range(count)]
+        first, last = 0, count
+    if "The opening, with no heading" in prompt:
+        parts[0] = ("", *parts[0][1:])
+    return parts, first, last
+
+
+def dealt(numbers, count, words):
+    """The main passages of each section, in order."""
+    main = 3 + words // count // 100
+    shares = [numbers[place * len(numbers) // count : (place + 1) * len(numbers) // count] for place in range(count)]
+    return [own[:main] + own[main:][-2:] for own in shares]
+
+
+def retold(given, own, spare, wanted, chinese, plant, dice):
+    """From a section's own passages, and then from spare ones."""
     facts = [(place, number, s) for number in own for place, s in enumerate(sentences(given.get(number, "")))]
     facts.sort(key=lambda fact: fact[0])
     facts += [(place, number, s) for number in spare for place, s in enumerate(sentences(given[number]))]
@@ -162,17 +214,6 @@ def write(prompt, chinese, plant):
         due %= 1
     marked = [text + (f"[{number}]" if number else "") for number, _, text in sorted(told)]
     return "\n\n".join(("" if chinese else " ").join(marked[i : i + 4]) for i in range(0, len(marked), 4))
-
-
-def edit(prompt, chinese):
-    """It cuts one sentence in twenty, and sends back others reworded until its reply is about as long as it may be."""
-    numbered = re.findall(r"<(\d+)> (.*?(?:\[\d+\])+)", prompt.partition("<draft>")[2])
-    allowed = 1.5 * len(prompt) ** 0.5 * (2.5 if chinese else 1)
-    lines = ["CUT " + " ".join(number for number, _ in numbered[19::20])]
-    for number, text in numbered[2::7] if len(numbered) >= 20 else []:
-        if length("".join(lines)) < allowed - length(text) / 2:
-            lines.append(f"{number}: {text.replace('Reportedly, ', 'Reportedly then, ').replace('据悉', '又据悉')}")
-    return "\n".join(lines)
 
 
 def spoil(text, dice):
@@ -225,10 +266,3 @@ def mend(wrong, given):
     wanted = pieces(wrong)
     number, fact = max(facts, key=lambda fact: len(pieces(fact[1]) & wanted) / len(pieces(fact[1]) | wanted))
     return f"{retell(fact, is_chinese(wrong))}[{number}]"
-
-
-def summary(prompt, chinese):
-    facts = [found[0] for text in (passages(prompt) or {"": prompt}).values() if (found := sentences(text))]
-    lead = ("" if chinese else " ").join(facts[:2])
-    tags = ["基础设施", "公共资金", "地方治理"] if chinese else ["infrastructure", "public funding", "local government"]
-    return json.dumps({"lead": lead, "tags": tags}, ensure_ascii=False)

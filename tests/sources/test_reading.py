@@ -279,3 +279,11 @@ def test_a_long_text_with_no_break_is_cut_whole():
     found = passages(text.encode(), ".txt")
     assert "".join(passage.text for passage in found).replace("\n", "") == text
     assert max(len(passage.text) for passage in found) < 400
+
+
+def test_a_short_chinese_story_is_read_apart_from_its_headline():
+    story = "本报讯北京市昨天向河北地震灾区发出慰问电，并连夜筹集棉衣、棉被一万件和帐篷、药品等救灾物资。"
+    page = (
+        f"<meta charset=utf-8><main><article><header><h1>北京援助灾区</h1></header><p>{story * 2}</p></article></main>"
+    )
+    assert story * 2 in extract(f"<html>{page}</html>".encode(), ".html").text.splitlines()

@@ -154,7 +154,7 @@ def test_a_damaged_old_edition_fails_its_topic_alone(sim):
     assert f"{slug}/article.json is damaged" in done.outcomes[0].reasons[0]
 
 
-@pytest.mark.parametrize("step", ["judge", "summary"])
+@pytest.mark.parametrize("step", ["judge", "edit"])
 @pytest.mark.parametrize("place", ["notes.md", "page"])
 def test_a_figure_that_is_corrected_while_the_run_is_stopped_is_the_one_published(sim, step, place):
     notes = Path("notes.md")
@@ -299,7 +299,7 @@ def test_spend_adds_up_over_versions_even_through_a_stop_and_an_approval(sim, fl
     first = bill(sim)
     [outcome] = write_batch(topics, words=300, force=True).outcomes
     assert outcome.cost == pytest.approx(bill(sim) - first)
-    stop_at(sim, "summary", topics, force=True)
+    stop_at(sim, "edit", topics, force=True)
     assert entries()[0].cost == pytest.approx(bill(sim))
     assert run(["approve", outcome.slug]) == 0
     sim.log, spent = [], bill(sim)

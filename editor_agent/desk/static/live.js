@@ -3,6 +3,7 @@
 import { $, $$, complain, element, follow, toolCalls } from "./desk.js";
 
 const stages = $$("[data-stage]");
+const drafts = [];
 const sections = new Map();
 let cost = 0;
 
@@ -11,6 +12,12 @@ function reach(place) {
     stage.classList.toggle("past", i < place);
     stage.classList.toggle("now", i === place);
   });
+}
+
+function card(kind, top, html) {
+  const made = element("article", `card ${kind}`, top);
+  made.insertAdjacentHTML("beforeend", html); // rendered and escaped by the server, like the article itself
+  return made;
 }
 
 function end(shown) {
@@ -24,10 +31,12 @@ const handlers = {
   stage: (name) => reach(stages.findIndex((stage) => stage.dataset.stage === name)),
   notice: (text) => $("#calls").append(element("p", "hint", text)),
   retry: (text) => Object.assign($("#retrying"), { textContent: text, hidden: false }),
+  draft({ place, html }) {
+    drafts[place] = card("draft", element("span", "badge unchecked", $("#sections").dataset.draft), html);
+    $("#sections").replaceChildren(...drafts.filter(Boolean));
+  },
   section({ heading, html }) {
-    const card = element("article", "card", element("h3", "", heading));
-    card.insertAdjacentHTML("beforeend", html); // rendered and escaped by the server, like the article itself
-    sections.set(heading, card);
+    sections.set(heading, card("", heading && element("h3", "", heading), html));
     $("#sections").replaceChildren(...sections.values());
   },
   usage(usage) {

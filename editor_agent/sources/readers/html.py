@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 import trafilatura
+from trafilatura.settings import Extractor
 from w3lib.encoding import html_to_unicode
 
 from editor_agent.language import one_line
@@ -35,6 +36,8 @@ _FURNITURE_LINE = re.compile(
     r"|.*(?:\((?:AP |AFP |Reuters |File )?photo[^()]*\)|getty images\)?|记者.{0,8}[/ ]?摄[)）]?)$"
 )
 _LINE_OF_FURNITURE = 300  # characters at most
+_EXTRACTION = Extractor(recall=True, comments=False)
+_EXTRACTION.min_extracted_size = 80  # under its own 250 characters, a whole Chinese story would pass for a scrap
 
 
 def read_html(data: bytes, media_type: str = "") -> Page:
@@ -55,7 +58,7 @@ def read_html(data: bytes, media_type: str = "") -> Page:
     _remove_furniture(tree)
     blocks = _make_plain(tree)
     _join_story(tree)
-    found = trafilatura.extract(tree, favor_recall=True, include_comments=False, include_formatting=False) or ""
+    found = trafilatura.extract(tree, options=_EXTRACTION) or ""
     lines = [line for line in found.splitlines() if len(line) > _LINE_OF_FURNITURE or not _FURNITURE_LINE.match(line)]
     while lines and lines[-1].startswith("## "):  # it stood over comments or links
         lines.pop()

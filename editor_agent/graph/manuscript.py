@@ -1,0 +1,111 @@
+"""A writer's or an editor's reply, taken apart. Its notes, and any remark around the article, are left behind."""
+
+import re
+from dataclasses import replace
+
+from editor_agent.article import Section, Sentence
+from editor_agent.draft import parse_draft, plain
+from editor_agent.errors import BadReply
+from editor_agent.graph.headlines import NO_HEADING, heading, read_tags, theirs
+from editor_agent.graph.outlining import fields_of, read_title
+from editor_agent.graph.prompting import ids_by_mark
+from editor_agent.graph.state import Draft, Job, Order
+from editor_agent.language import Language, in_script, is_written_in, length, profile
+
+LEAD_SENTENCES = 3
+
+_TAGGED = re.compile(r"(?is)<article>(?:(.*)</article>|(.*))")
+_FIRST_HEADING = re.compile(r"(?m)^#{1,3} ")
+_FENCE = re.compile(r"(?m)^ *```.*\n?")
+_MISPLACED_NOTE = re.compile(r"(?m)^[*_]*(?:NOTES|FAULTS|TAGS|EXAMPLE)[*_]*[:：].*(?:\n.+)*")
+_LABEL = re.compile(r"^\**[^\W\d]{1,12}\**[:：]\** *")
+
+
+def read_draft(job: Job, order: Order, reply: str) -> Draft:
+    stretch, language = order["stretch"], job.assignment.language
+    notes, markdown = notes_and_article(reply, may_be_bare=stretch.count == 1)
+    for name, _ in job.outline.sections if job.outline else []:  # as Markdown, one might say nothing
+        markdown = markdown.replace(f"## {name}\n", f"## {theirs(name).text}\n")
+    units = read_units(language, ids_by_mark(enumerate(order["dossier"], 1)), markdown)
+    draft = Draft([], reply=reply, example=fields_of(notes).get("EXAMPLE", ""))
+    if stretch.first == 0:
+        title, lead, units = top_of(units)
+        title = read_title(job, title, [unit.text for unit in units if unit.kind == "heading" and not job.outline])
+        draft = replace(draft, title=title, lead=lead, tags=_tags(job, notes))
+    return replace(draft, sections=_headed(job, order, sections_of(units, is_one=stretch.count == 1)))
+
+
+def notes_and_article(reply: str, may_be_bare: bool = False) -> tuple[str, str]:
+    """The article is between its tags, or else begins at its first heading."""
+    if tagged := _TAGGED.search(reply):
+        notes, article = reply[: tagged.start()], (tagged[1] or tagged[2] or "").strip()
+    elif (first := _FIRST_HEADING.search(reply)) and not may_be_bare:
+        notes, article = reply[: first.start()], reply[first.start() :]
+    elif may_be_bare:
+        notes, article = "", reply
+    else:
+        raise BadReply("the article must stand between <article> and </article>")
+    if wrapped := re.fullmatch(r"(?s)```(?:markdown|md)\n(.*)\n```", article):
+        article = wrapped[1]
+    if len(fences := list(_FENCE.finditer(article))) % 2 and _FENCE.search(notes):  # that closes one around it all
+        article = article[: fences[-1].start()]
+    return "\n".join([*_MISPLACED_NOTE.findall(article), notes]), _MISPLACED_NOTE.sub("", article)
+
+
+def read_units(language: Language, passage_ids: dict[str, list[str]], markdown: str) -> list[Sentence]:
+    units = parse_draft(markdown, passage_ids, language)
+    if all(unit.kind == "heading" for unit in units):
+        raise BadReply("the reply held no text")
+    if not is_written_in(" ".join(unit.text for unit in units if unit.kind != "code"), language):
+        raise BadReply(f"it must be written in {profile(language).name}")
+    return [unit if unit.kind == "code" else replace(unit, text=in_script(unit.text, language)) for unit in units]
+
+
+def top_of(units: list[Sentence]) -> tuple[str, list[Sentence], list[Sentence]]:
+    """The title, the lead, and all that follows them."""
+    start = next((place for place, unit in enumerate(units) if unit.kind == "heading"), None)
+    if start is None or start > LEAD_SENTENCES:
+        raise BadReply("the article must begin with a # title")
+    title, *rest = units[start:]
+    lead = [unit for unit in rest if unit.block == rest[0].block and unit.kind == "prose"]
+    if not 0 < len(lead) <= LEAD_SENTENCES or len(lead) == len(rest):
+        raise BadReply("the title must be followed by a standfirst of one or two sentences, and then by the text")
+    words = [_LABEL.sub("", lead[0].text), *(unit.text for unit in lead[1:])]
+    return title.text, list(map(Sentence, words)), rest[len(lead) :]
+
+
+def sections_of(units: list[Sentence], is_one: bool = False) -> list[Section]:
+    """They begin at the highest headings. Where one section was asked for, code writes its heading."""
+    levels = [len(unit.prefix) for unit in units if unit.kind == "heading"]
+    if is_one and units[0].kind == "heading" and (levels[0] <= len("## ") or len(levels) == 1):
+        return sections_of(units[1:], is_one)
+    sections = [Section(NO_HEADING, [], [])]
+    for unit in units:
+        if unit.kind == "heading" and not is_one and len(unit.prefix) <= max(min(levels), len("## ")):
+            sections.append(Section(Sentence(unit.text, "heading"), [], []))
+        else:
+            sections[-1].sentences.append(replace(unit, prefix="### ") if unit.kind == "heading" else unit)
+    return [section for section in sections if section.sentences]
+
+
+def _headed(job: Job, order: Order, sections: list[Section]) -> list[Section]:
+    """Under the user's headings, or the planner's where the writer gives none."""
+    stretch, parts = order["stretch"], order["plan"].outline
+    if not job.outline:
+        if parts and not sections[0].heading.text:
+            sections[0] = replace(sections[0], heading=heading(parts[stretch.first].heading))
+        return sections
+    names = [name for name, _ in job.outline.sections][stretch.first :][: stretch.count or None]
+    opening = sections[:1] if not stretch.first and not sections[0].heading.text and len(sections) > len(names) else []
+    if len(sections) - len(opening) != len(names):
+        raise BadReply(f"it must have exactly these sections: {'; '.join(names)}")
+    pairs = zip(sections[len(opening) :], names, strict=True)
+    return opening + [replace(section, heading=theirs(name)) for section, name in pairs]
+
+
+def _tags(job: Job, notes: str) -> list[str]:
+    """They are the last of the notes, whatever their label has become."""
+    lines = [line for line in _FENCE.sub("", notes).splitlines() if line.strip()]
+    last = plain(re.split("[:：]", lines[-1], maxsplit=1)[-1]) if lines else ""
+    tags = re.split("[,，、;；]", fields_of(notes).get("TAGS") or last)
+    return read_tags(job, list(tags)) if len(tags) > 1 and all(length(tag) <= 12 for tag in tags) else []
