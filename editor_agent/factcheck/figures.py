@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from text_to_num import Token, find_numbers
+from text_to_num import Token, alpha2digit, find_numbers
 
 from editor_agent.language import UNSPACED, Language, fold, simplified
 from editor_agent.language.numerals import LANGUAGES, month_names, scale_words
@@ -19,7 +19,7 @@ from editor_agent.language.numerals import LANGUAGES, month_names, scale_words
 ROUNDING = Decimal("0.03")  # with no "about" to say so: 12,000 for 12,300, but not 1,000 for 1,400
 
 # Every respelling keeps the text's length, so that a figure's place in it is its place in the original.
-_RESPELLED = str.maketrans("．％＄￥￡\u00a0\u202f", ".%$¥£  ")
+_RESPELLED = str.maketrans("．·％＄￥￡\u00a0\u202f", "..%$¥£  ")
 _ISO_DATE = re.compile(r"(?<![\d.])(\d{4})([-/.])(1[0-2]|0?[1-9])\2(?=\d\d?(?!\d))")
 _NUMBERING = re.compile(
     r"^\W*(?:[^\W\d]+ |[^\W\d])?\d\d?\w?[.:：、)）](?!\d|$)|(?<=[:：;；。]) ?[(（]?\d\d?[、)）](?!\d)|\[\d+\]"
@@ -214,9 +214,10 @@ class _Token(Token):  # type: ignore[misc]
 
 
 def _in_words(text: str, languages: Sequence[str]) -> Iterator[Figure]:
-    tokens = list(map(_Token, _TOKEN.finditer(text)))
     spans = {}
-    for language in (each for each in languages if each in LANGUAGES[:7]):
+    spaced = text.replace("-", " ")
+    for language in (each for each in languages if each in LANGUAGES[:7] and alpha2digit(spaced, each, 0) != spaced):
+        tokens = list(map(_Token, _TOKEN.finditer(text)))
         for number in find_numbers(tokens, language, 0):
             spans[tokens[number.start].found.start(), tokens[number.end - 1].found.end()] = number
     for (start, end), number in spans.items():

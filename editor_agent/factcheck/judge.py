@@ -18,7 +18,7 @@ from editor_agent.language.wording import overlap
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
-FEW, MANY = 15, 30  # sentences; with so many, a call ends at the next section, or at the next paragraph
+MANY = 30  # sentences; with so many, a call ends at the next paragraph
 
 _VERDICTS: dict[str, Verdict] = {"S": "supported", "R": "supported", "N": "no-claim", "U": "unsupported"}
 _LINE = re.compile(r"(?m)^\W*(\d+)\W+([SRNU])(?:upported|nsupported|o[- ]claim)?(?![\w/])(.*)")
@@ -46,7 +46,7 @@ def in_groups(text: Text, places: list[int]) -> list[list[int]]:
     for place in places:
         group = groups[-1]
         is_full = len(group) >= MANY and text.block_at(place) != text.block_at(group[-1])
-        if is_full or (len(group) >= FEW and text.section_at[place] != text.section_at[group[-1]]):
+        if is_full or (len(group) >= text.sentences_a_call and text.section_at[place] != text.section_at[group[-1]]):
             groups.append([])
         groups[-1].append(place)
     return groups

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from heapq import nlargest
 from typing import TYPE_CHECKING, TypeVar
 
 from editor_agent.article import Passage, Sentence
@@ -157,9 +158,13 @@ class Question:
         """To the line and to what it cites, which may be in another language."""
         closest = []
         for line in lines:
-            cited = [self.evidence.passages[number - 1] for number in line.cites]
-            for words in (line.text, " ".join(passage.text for passage in cited)):
-                closest += [each for each in self._ranking.best(words, _MOST_BYTES) if each not in cited][:_CLOSEST]
+            cited = " ".join(self.evidence.passages[number - 1].text for number in line.cites)
+            for words in (line.text, cited):
+                scores = enumerate(self._ranking.scores(words), 1)
+                best = nlargest(
+                    _CLOSEST, (each for each in scores if each[0] not in line.cites), key=lambda each: each[1]
+                )
+                closest += [self.evidence.passages[number - 1] for number, _ in best]
         return closest
 
     @cached_property

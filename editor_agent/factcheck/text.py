@@ -29,6 +29,7 @@ class Objection:
 class Text:
     sections: list[list[Sentence]]
     only: list[int] | None = None  # the sections to check and mend, where the others are just to be read
+    sentences_a_call: int = 15  # with so many, a call of the judge ends at the next section
     changes: dict[int, list[Change]] = field(default_factory=dict)  # by section
     # Both by the words of the sentence that failed.
     offers: dict[str, list[Sentence]] = field(default_factory=dict)  # the judge's mends

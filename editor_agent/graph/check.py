@@ -19,6 +19,8 @@ from editor_agent.graph.retelling import in_source_words
 from editor_agent.graph.state import ContentState, Headlines, Job
 from editor_agent.render.markdown import render_units
 
+QUICK_CALL = 8  # sentences; more judges at once, each with less to say, are done sooner
+
 
 def check(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     job, plan = runtime.context, state["plan"]
@@ -35,7 +37,8 @@ def check(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
         sections = [in_source_words(*each, job.language.tag) for each in zip(sections, stretches, strict=True)]
         sections = [[unit.unchecked() if job.judge else unit for unit in units] for units in sections]
     evidence = _evidence(job, state, plan.example)
-    text, left_out = _where_not_refused(partial(factcheck.check, job.judge, evidence=evidence), Text(sections))
+    text = Text(sections, sentences_a_call=QUICK_CALL) if job.assignment.quick else Text(sections)
+    text, left_out = _where_not_refused(partial(factcheck.check, job.judge, evidence=evidence), text)
     refusals = [draft.refusal for draft in drafts for _ in draft.sections]
     left_out |= {place: refusal for place, refusal in enumerate(refusals) if refusal}
     return {"checked": text, "left_out": left_out, "plan": plan, "notices": state["notices"] + notices}

@@ -47,8 +47,10 @@ def no_sources(job: Job) -> DeadEnd:
 
 def _from_the_web(job: Job, state: ContentState, room: int) -> list[Passage]:
     results = results_of(state["first_lookups"] + state["lookups"])
-    if "choice" not in state:  # nobody has chosen, so somebody is waiting or the model is the embedded one
-        return job.library.web_passages(results, grace=0 if job.assignment.quick else 1)
+    if "choice" not in state and job.assignment.quick:
+        return job.library.web_passages(results, stragglers=0.3, grace=0)
+    if "choice" not in state:  # the embedded model makes none
+        return job.library.web_passages(results)
     given = [hit for hit in results if hit.source.url in job.assignment.pages]
     return job.library.read_down([*given, *state["choice"].hits], job.assignment.topic, room)
 

@@ -58,7 +58,7 @@ def search(
     """Search the web with a few keywords. The kind "community" finds people's own experience in forums."""
     hits = runtime.context.library.find(query, kind, "" if recent == "any" else recent).result()
     if runtime.context.lists_results:
-        return _answer(runtime, f"{len(hits)} results.", lookups=[Lookup(query, hits)])
+        return _answer(runtime, f"{len(hits)} results", lookups=[Lookup(query, hits)])
     shown = hits[:_SHOWN_HITS]
     kept = [hit for hit in hits if hit.read or hit in shown]  # the state is checkpointed at every step
     lines = [f"- {'(read)' if hit.read else hit.source.url} {hit.source.title}: {hit.snippet[:300]}" for hit in shown]

@@ -67,6 +67,9 @@ def _mermaid(graph: "Graph") -> str:
         through = [(source, to, dashed or also) for source, at, dashed in arrows if at == gate for to, also in onward]
         arrows = [arrow for arrow in arrows if gate not in arrow] + through
 
+    # Mermaid lays a loop out from the arrow that it meets first, so they go in the order of the nodes.
+    arrows.sort(key=lambda arrow: (names.index(arrow[0]), names.index(arrow[1])))
+
     paths = {name: tuple(name.split(":")) for name in names}
     places = dict.fromkeys(path[:depth] for path in paths.values() for depth in range(1, len(path) + 1))
     # Numbered, since a name such as `end` is a keyword to Mermaid.

@@ -20,6 +20,7 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         loader=jinja2.FileSystemLoader([overrides, *_FOLDERS] if overrides else _FOLDERS, encoding="utf-8-sig"),
         undefined=jinja2.StrictUndefined,
         autoescape=jinja2.select_autoescape(["html.j2", "xml.j2"]),
+        auto_reload=bool(overrides),
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -175,7 +175,7 @@ def estimate(settings: Settings, assignment: Assignment) -> float:
     readings = section_count(text) if assignment.quick else 2 * math.ceil(text / 10_000)  # by writers and editors
     cached = readings * (dossier + 4_000)
     tokens = price(settings, now, 10_000 + dossier + cached, 1_000 + int(text), cached) or 0
-    if settings.judge:  # it is read sentence by sentence, and then as a whole
-        tokens += price(settings.judge, now, 6_000 + 2 * dossier, 500) or 0
+    if settings.judge:  # it is read sentence by sentence, and as a whole, where at worst each byte is a token
+        tokens += price(settings.judge, now, 6_000 + 5 * dossier, 500) or 0
     searches = 6 * settings.search_price if assignment.web else 0
     return tokens + searches + settings.image_price

@@ -31,6 +31,7 @@ T = TypeVar("T")
 FIRST_PAGES, LATER_PAGES = 5, 2  # read at once of the topic's own search, and of each other
 QUICK_PAGES = 10  # of the topic's search, when it is likely to be the only one
 BEST_PAGES = 10  # of those on the subject, which are read however long they are
+WIKIPEDIA_PAGES = 3  # the same there, where pages are long and requests are rationed
 _PAGE_SHARE = 7_000  # bytes; a longer page counts for no more, or one manual would fill a dossier
 
 
@@ -155,7 +156,8 @@ class Library:
 
     def read_down(self, hits: list[Hit], query: str, room: int) -> list[Passage]:
         """The pages of those results, the best first, until there is enough to fill the room or none is left."""
-        wanted = FIRST_PAGES if self.search.engine == "wikipedia" else BEST_PAGES  # its pages are long, and rationed
+        is_rationed = self.search.engine == "wikipedia"
+        wanted = WIKIPEDIA_PAGES if is_rationed else BEST_PAGES
         while True:
             chosen = [hit for place, hit in enumerate(hits) if place < wanted or hit.source.url in self._work]
             for hit in chosen:
@@ -166,7 +168,7 @@ class Library:
             for passage in passages:
                 sizes[passage.source.url] += size(passage.text)
             filled = sum(min(each, _PAGE_SHARE) for each in sizes.values())
-            if filled >= room or len(chosen) == len(hits):
+            if is_rationed or filled >= room or len(chosen) == len(hits):
                 return passages
             wanted = max(wanted + 1, math.ceil(len(chosen) * room / max(1, filled)))
 

@@ -37,6 +37,7 @@ FOUND = [
     ("It held 3 million cells.", "3 × 10⁶ cells"),
     ("它有4家分店。", "它有四家分店。"),
     ("Two-thirds of it burned.", "two-thirds burned, and 5 of 9 sheds"),
+    ("跌至56.6铢。", "跌至５６·６０铢"),
     ("No fewer than 80 came.", "at least 80 came"),
     ("Costs were 8%.", "| Cost (%) | 8 |"),
 ]

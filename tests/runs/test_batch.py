@@ -125,15 +125,15 @@ def test_a_budget_too_small_for_one_article_holds_and_each_run_gets_further(sim)
     total = 0
     for _ in range(10):
         sim.log.clear()
-        done = run(budget=0.012)
-        assert bill(sim) <= 0.012
+        done = run(budget=0.016)
+        assert bill(sim) <= 0.016
         total += bill(sim)
         if not done.stop:
             break
         assert isinstance(done.stop, BudgetSpent)
         assert (statuses(), folders()) == (["pending"], [])
     [article] = whole_articles()
-    assert total > 0.012
+    assert total > 0.016
     assert sum(stage.cost for stage in article.usage.values()) == pytest.approx(total) == article.cost
 
 
@@ -157,8 +157,8 @@ def test_an_image_that_the_budget_cannot_cover_is_not_bought(sim, monkeypatch):
 @pytest.mark.usefixtures("flat_price")
 def test_started_articles_are_finished_before_new_ones(sim):
     first, second = listed(2)
-    run([second], budget=0.012)
-    assert results(run(budget=0.02)) == ["pending", "written"]
+    run([second], budget=0.016)
+    assert results(run(budget=0.025)) == ["pending", "written"]
     assert not [request for request in sim.log if first in request.body.get("q", "")]
 
 
@@ -253,7 +253,7 @@ def test_a_persons_edit_is_kept_and_force_moves_it_to_the_history(sim):
 def test_a_force_that_fails_leaves_the_old_article(sim):
     run(listed(1))
     before = whole_articles()
-    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "edit" else None
+    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "write" else None
     assert results(run(force=True)) == ["failed"]
     assert (whole_articles(), statuses()) == (before, ["ready"])
 
@@ -287,7 +287,7 @@ def test_a_week_has_one_edition(sim, on_day):
 
 def test_editions_that_failed_do_not_pile_up(sim, on_day):
     listed(1)
-    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "edit" else None
+    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "write" else None
     for day in range(3):
         on_day(day)
         run(every="day")

@@ -232,7 +232,7 @@ def test_a_batch_with_no_worker_says_so_and_gives_up(url, monkeypatch):
 
 def test_folders_that_share_a_database_keep_their_articles_and_their_progress_apart(sim, url):
     topics = listed(1)
-    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "edit" else None
+    sim.script = lambda request: Reply({"message": "no"}, 400) if request.step == "write" else None
     write_batch(topics, words=300, output="one")
     sim.script = lambda request: None
     write_batch(topics, words=400, output="two")
@@ -240,7 +240,7 @@ def test_folders_that_share_a_database_keep_their_articles_and_their_progress_ap
     assert (failed.status, failed.cost > 0, ready.status) == ("failed", True, "ready")
     sim.log.clear()
     assert write_batch(topics, words=300, output="one").ok
-    assert [step for step in steps(sim) if step not in CHECKING] == ["edit"] and not leftovers(url, PROGRESS)
+    assert [step for step in steps(sim) if step not in CHECKING] == ["write", "edit"] and not leftovers(url, PROGRESS)
 
 
 def test_a_database_that_is_not_there_is_told_at_once_without_its_password():

@@ -58,7 +58,7 @@ def test_after_twenty_kills_every_article_is_whole_and_only_calls_in_flight_were
         process.kill()
         assert process.wait() == -signal.SIGKILL
         lost, before = len(paid(sim)) - kept_calls(), lost
-        assert lost - before <= 2 * 3  # an article has at most a call out for each of its three sections
+        assert lost - before <= 2 * 4  # an article has at most its researcher's four searches out at once
     succeeds(start(*BATCH))
     assert sorted(article.topic for article in whole_articles()) == sorted(topics)
     assert kept_calls() == needed

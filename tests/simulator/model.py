@@ -143,7 +143,7 @@ def research(prompt, body):
     return calls
 
 
-def write(prompt, chinese, plant, label="NOTES", note_length=70):
+def write(prompt, chinese, plant, label="NOTES", note_length=200):
     """A stretch, in the form asked for. Its notes are as long as they may be. As editor, it writes it all again."""
     wanted, dice = int(re.findall(r"about (\d+) (?:words|characters)", prompt)[-1]), random.Random(prompt)
     if not (given := passages(prompt)):  # the embedded model's prompt
