@@ -100,8 +100,8 @@ def _report(name, runs, words):
     return run
 
 
-def batch(folder, count=256):
-    """Default articles, 64 at a time, each program in one process."""
+def batch(folder, count=512):
+    """Default articles, each program started once. 128 at a time suit ours, and 64 keep the rival's core busy."""
     print(f"{count} topics")
     with simulator() as env:
         ours = _batch(folder, env, count)
@@ -122,7 +122,7 @@ def large(folder):
 
 def _batch(folder, env, count, *options):
     Path(folder, "topics.txt").write_text("\n".join(topics(count)), "utf-8")
-    command = [*COMMAND, "batch", "topics.txt", "--concurrency=64", "--output", count, *options]
+    command = [*COMMAND, "batch", "topics.txt", "--concurrency=128", "--output", count, *options]
     run = measure(command, env | NO_SEARCH_LIMIT, folder)
     _report_batch("editor-agent", run, count)
     return run

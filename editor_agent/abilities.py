@@ -15,7 +15,7 @@ class Abilities:
 
 
 CAPABLE = Abilities(
-    research=True, plan=True, compose=True, judge=True, full_length=True, instruction_tokens=1200, prompts=""
+    research=True, plan=True, compose=True, judge=True, full_length=True, instruction_tokens=1600, prompts=""
 )
 EMBEDDED = Abilities(
     research=False, plan=False, compose=False, judge=False, full_length=False, instruction_tokens=400, prompts="small/"

@@ -3,6 +3,7 @@
 import gc
 from importlib import import_module
 
+from editor_agent.calls import helper
 from editor_agent.factcheck.figures import figures_in
 from editor_agent.language import guess_language
 from editor_agent.models.prices import known_window
@@ -15,7 +16,8 @@ for name in ("cli.writing", "desk.app", "runs.agent", "runs.cluster.worker", "st
 for name in ("openai.resources.chat", "langgraph.store.sqlite", "langgraph.checkpoint.postgres", "chardet"):
     import_module(name)
 
-readers.in_helper = lambda work, *arguments: work(*arguments)  # each command would start one, and import all again
+# Each command would start a helper, and import all again.
+readers.in_helper = helper.in_helper = lambda work, *arguments: work(*arguments)
 readers.extract(web.page("Harbours", 0).encode(), ".html")
 figures_in("In May it cost $5 million.")
 guess_language("The harbour")

@@ -23,9 +23,6 @@ _THREADS: dict[Pool, int] = {
     "pages": 64,
 }
 
-# For work that is all CPU and holds megabytes. Threads gain nothing by doing much of it at once.
-HEAVY_WORK = threading.Semaphore(2)
-
 
 def start(pool: Pool, work: Callable[..., T], *arguments: Any) -> "Future[T]":
     """The work keeps the caller's context, in which LangChain carries its callbacks."""

@@ -60,7 +60,8 @@ def ask_for_blanks(model: "Model", text: Text, evidence: Evidence) -> "list[Futu
     blanked = {}
     for place in text.unchecked:
         sentence = text.sentences[place]
-        if not sentence.workings and (figures := unfound_figures(sentence, evidence)):
+        unfound = [] if sentence.workings else unfound_figures(sentence, evidence)
+        if figures := [each for each in unfound if not _counts_a_list(each, text, place)]:
             sources = {passage.source for passage in evidence.cited(sentence.cites)}
             beside = [passage.id for passage in evidence.around(sentence.cites) if passage.source in sources]
             blanked[place] = _Blanked(figures, _blank(claim_of(sentence), figures, place), sentence.cites + beside)
@@ -68,6 +69,11 @@ def ask_for_blanks(model: "Model", text: Text, evidence: Evidence) -> "list[Futu
     places = list(blanked)
     groups = [places[i : i + SENTENCES_A_CALL] for i in range(0, len(places), SENTENCES_A_CALL)]
     return Question(model, "figures", text, evidence, lines).ask(groups, partial(_read, text, evidence, blanked))
+
+
+def _counts_a_list(figure: Figure, text: Text, place: int) -> bool:
+    """As in "three questions remain:", where the text's own list is the evidence."""
+    return not figure.is_in_digits and not figure.kind and figure.values == {text.items_after(place) or None}
 
 
 def _blank(claim: str, figures: list[Figure], place: int) -> str:

@@ -29,8 +29,15 @@ class Evidence:
 
     def around(self, cites: list[str]) -> list[Passage]:
         """The passages on either side of those."""
-        cited = self.cited(cites)
-        return [each for each in self.passages if each.id not in cites and any(map(each.is_beside, cited))]
+        places = [
+            (each.source.whole, each.place + step) for each in self.cited(cites) if each.place for step in (-1, 1)
+        ]
+        beside = [self._by_place[place] for place in places if place in self._by_place]
+        return [each for each in beside if each.id not in cites]
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[Source, int], Passage]:
+        return {(each.source.whole, each.place): each for each in self.passages if each.place}
 
     def texts(self, cites: list[str]) -> list[str]:
         return list(map(words_of, self.cited(cites)))

@@ -74,7 +74,8 @@ def is_copied(claim: str, before: str, passages: Sequence[str]) -> bool:
     earlier, own = (bare_words(_QUOTATION.sub(" quoted ", text)).split() for text in (before, claim))
     words = earlier + own
     haystack = _all_words(tuple(passages))
-    end = len(earlier) + 4  # a few words in common with what follows in the source are chance, not copying
+    # Nothing shorter is too long. And a few words in common with what follows in the source are chance, not copying.
+    end = max(COPY_LIMIT // 2, len(earlier) + 4)
     while end <= len(words):
         run = _too_long_a_run(words[:end])
         second_half = run[len(run) // 2 :]

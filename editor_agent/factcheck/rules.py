@@ -82,7 +82,7 @@ def _misquoted(text: Text, place: int, evidence: Evidence) -> str:
     """It may also recall words that an earlier sentence has quoted."""
     sentence = text.sentences[place]
     claim = claim_of(sentence)
-    reason = not_quoted(claim, evidence.texts(sentence.cites), evidence.language)
+    reason = not_quoted(claim, [*evidence.texts(sentence.cites), evidence.example], evidence.language)
     if reason and not evidence.unrelated:
         earlier = [claim_of(each) for each in text.sentences[:place] if each.verdict != "unsupported"]
         return reason if missing_quotations(claim, earlier) else ""

@@ -47,6 +47,13 @@ class Text:
         """The same for the sentences of one paragraph, list or table."""
         return self.section_at[place], self.sentences[place].block
 
+    def items_after(self, place: int) -> int:
+        """How many the list has that this sentence leads into; 0 if it leads into none."""
+        if place + 1 == len(self.sentences) or self.sentences[place].kind != "prose":
+            return 0
+        following = [each for i, each in enumerate(self.sentences) if self.block_at(i) == self.block_at(place + 1)]
+        return sum(each.kind in ("item", "step") for each in following)
+
     def is_open(self, place: int) -> bool:
         """Whether it is the check's to judge."""
         return self.sentences[place].kind != "code" and (self.only is None or self.section_at[place] in self.only)

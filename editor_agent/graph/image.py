@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from editor_agent.article import Article
-from editor_agent.calls.threads import HEAVY_WORK
+from editor_agent.calls.helper import aside
 from editor_agent.draft import plain
 from editor_agent.errors import ArticleError, RunStopped
 from editor_agent.graph.state import Job, State
@@ -33,5 +33,4 @@ def _with_cover(job: Job, article: Article) -> tuple[Article, bytes]:
             notice = f"the cover was drawn instead, as the image model failed: {error}"
             job.report("notice", notice)
             article = replace(article, notices=[*article.notices, notice])
-    with HEAVY_WORK:
-        return article, cover_of(article)
+    return article, aside(cover_of, replace(article, sections=[], dossier=[]))

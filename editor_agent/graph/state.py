@@ -98,7 +98,8 @@ class Job:
 
     def reply_tokens(self, words: int) -> int:
         """The most that a reply with so much text may take, with its notes, citations and code."""
-        return 500 + min(round(3.3 * words), round(0.75 * words * self.language.unit_bytes))
+        notes = 300 if self.has_editor else 0
+        return 500 + notes + min(round(3.3 * words), round(0.75 * words * self.language.unit_bytes))
 
     @property
     def dossier_room(self) -> int:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from editor_agent.article import Passage, Source
-from editor_agent.calls.threads import HEAVY_WORK
+from editor_agent.calls.helper import aside
 from editor_agent.language import terms
 from editor_agent.sources.passages import Ranking, size
 
@@ -31,33 +31,42 @@ def choose(
 ) -> list[Passage]:
     """What to add to a dossier, in at most `room` bytes. Short sources go in whole; long ones give their stretches
     that best answer the queries. Nothing goes in twice. `by_meaning` has a second ranking for some queries."""
+    return aside(_chosen, found, queries, room, dossier, by_meaning or {})
+
+
+def _chosen(
+    found: list[Passage],
+    queries: Sequence[str],
+    room: int,
+    dossier: Sequence[Passage],
+    by_meaning: Mapping[str, list[str]],
+) -> list[Passage]:
     known = {passage.id for passage in dossier}
-    with HEAVY_WORK:
-        shingles_of = {passage.id: _shingles(passage) for passage in [*dossier, *found]}
-        copies = _reprints([*dossier, *found], shingles_of)
-        found = _in_page_order([p for p in found if p.id not in known and p.source.whole not in copies])
-        worth = _worth(found, queries, by_meaning or {})
-        told = {shingle for passage in dossier for shingle in shingles_of[passage.id]}
-        taken: Counter[Source] = Counter()
-        chosen: list[int] = []
-        offers = [(-value, i) for i, value in enumerate(worth)]
-        heapq.heapify(offers)
-        while offers and len(dossier) + len(chosen) < MAX_PASSAGES:
-            offered, i = heapq.heappop(offers)
-            passage = found[i]
-            if size(passage.text) > room:
-                continue
-            value = worth[i] / (1 + taken[passage.source.whole] / _FAIR_SHARE)
-            if value < -offered:  # its source has given more since it was offered
-                heapq.heappush(offers, (-value, i))
-                continue
-            shingles = shingles_of[passage.id]
-            if _is_second_copy(shingles, told):
-                continue
-            told |= shingles
-            taken[passage.source.whole] += size(passage.text)
-            room -= size(passage.text)
-            chosen.append(i)
+    shingles_of = {passage.id: _shingles(passage) for passage in [*dossier, *found]}
+    copies = _reprints([*dossier, *found], shingles_of)
+    found = _in_page_order([p for p in found if p.id not in known and p.source.whole not in copies])
+    worth = _worth(found, queries, by_meaning)
+    told = {shingle for passage in dossier for shingle in shingles_of[passage.id]}
+    taken: Counter[Source] = Counter()
+    chosen: list[int] = []
+    offers = [(-value, i) for i, value in enumerate(worth)]
+    heapq.heapify(offers)
+    while offers and len(dossier) + len(chosen) < MAX_PASSAGES:
+        offered, i = heapq.heappop(offers)
+        passage = found[i]
+        if size(passage.text) > room:
+            continue
+        value = worth[i] / (1 + taken[passage.source.whole] / _FAIR_SHARE)
+        if value < -offered:  # its source has given more since it was offered
+            heapq.heappush(offers, (-value, i))
+            continue
+        shingles = shingles_of[passage.id]
+        if _is_second_copy(shingles, told):
+            continue
+        told |= shingles
+        taken[passage.source.whole] += size(passage.text)
+        room -= size(passage.text)
+        chosen.append(i)
     return [found[i] for i in sorted(chosen)]
 
 

@@ -8,9 +8,10 @@ from typing import Any
 import ormsgpack
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.types import Send
 
 _FORMAT = "editor-agent"
-_OURS, _THEIRS = 1, 2
+_OURS, _THEIRS, _SEND = 1, 2, 3
 _OPTIONS = ormsgpack.OPT_NON_STR_KEYS | ormsgpack.OPT_PASSTHROUGH_DATACLASS | ormsgpack.OPT_REPLACE_SURROGATES
 
 
@@ -36,6 +37,8 @@ class Serializer(JsonPlusSerializer):
         name = type(value).__name__
         if self._types.get(name) is type(value):
             return ormsgpack.Ext(_OURS, self._pack([name, vars(value)]))
+        if isinstance(value, Send):  # each carries a dossier
+            return ormsgpack.Ext(_SEND, self._pack([value.node, value.arg]))
         return ormsgpack.Ext(_THEIRS, self._pack(super().dumps_typed(value)))
 
     def _unpack(self, packed: bytes) -> Any:
@@ -43,6 +46,8 @@ class Serializer(JsonPlusSerializer):
 
     def _unpack_object(self, owner: int, packed: bytes) -> Any:
         name, content = self._unpack(packed)
+        if owner == _SEND:
+            return Send(name, content)
         return self._types[name](**content) if owner == _OURS else super().loads_typed((name, content))
 
 

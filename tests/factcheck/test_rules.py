@@ -114,6 +114,18 @@ def test_a_quotation_may_be_recalled_from_an_earlier_sentence():
     assert checked("Lee said: “We are full up.”[1] So much for “we are full up”.", judged=True)[1].verdict == "no-claim"
 
 
+def test_a_made_up_example_may_be_quoted():
+    draft = 'Name the commit "Filter the exports by date" and save it.[1]'
+    assert "quotation" in checked(draft, judged=True)[0].reason
+    assert not checked(draft, judged=True, example="a commit called Filter the exports by date")[0].reason
+
+
+@pytest.mark.parametrize(("count", "stands"), [("three", True), ("four", False), ("three hundred", False)])
+def test_a_sentence_may_count_the_list_that_it_leads_into(count, stands):
+    draft = f"That leaves {count} questions:\n\n- Who pays?\n- Who builds?\n- Who gains?"
+    assert (checked(draft, judged=True)[0].verdict != "unsupported") == stands
+
+
 def test_a_site_that_no_source_names_and_a_short_invented_remark_fail():
     assert "web address" in checked("Book the harbour at fake-tickets.com today.[1]")[0].reason
     assert "quotation" in checked("Lee said: “Never again.”[1]")[0].reason

@@ -240,7 +240,7 @@ def test_folders_that_share_a_database_keep_their_articles_and_their_progress_ap
     assert (failed.status, failed.cost > 0, ready.status) == ("failed", True, "ready")
     sim.log.clear()
     assert write_batch(topics, words=300, output="one").ok
-    assert [step for step in steps(sim) if step not in CHECKING] == ["write", "edit"] and not leftovers(url, PROGRESS)
+    assert [step for step in steps(sim) if step not in CHECKING] == ["edit", "write"] and not leftovers(url, PROGRESS)
 
 
 def test_a_database_that_is_not_there_is_told_at_once_without_its_password():

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from editor_agent.calls.helper import HelperEnded, aside, in_helper
 from editor_agent.calls.threads import all_at_once
-from editor_agent.sources.readers.helper import HelperEnded, in_helper
 from tests.batches import until
 
 
@@ -32,9 +32,15 @@ def test_after_a_crash_the_next_page_is_read_by_a_new_process():
     assert in_helper(os.getpid) not in (first, os.getpid())
 
 
+def test_work_that_was_put_aside_is_done_at_home_when_the_helper_ends():
+    home = os.getpid()
+    assert aside(os.getpid) != home
+    assert aside(eval, f"__import__('os').getpid() == {home} or __import__('os')._exit(1)") is True
+
+
 def test_it_runs_no_script_twice_and_ends_with_a_parent_that_is_killed():
     Path("script.py").write_text(
-        "import os\nfrom editor_agent.sources.readers.helper import in_helper\n"
+        "import os\nfrom editor_agent.calls.helper import in_helper\n"
         "print(in_helper(os.getpid), flush=True)\nos.kill(os.getpid(), 9)"
     )
     [helper] = subprocess.run([sys.executable, "script.py"], capture_output=True, timeout=60).stdout.split()

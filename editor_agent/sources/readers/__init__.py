@@ -3,8 +3,8 @@
 from dataclasses import replace
 from importlib import import_module
 
+from editor_agent.calls.helper import HelperEnded, in_helper
 from editor_agent.language import one_line, printable
-from editor_agent.sources.readers.helper import HelperEnded, in_helper
 from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
 
 __all__ = ["READERS", "Page", "Unreadable", "extract", "suffix_of"]

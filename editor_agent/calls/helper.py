@@ -1,5 +1,5 @@
-"""A second process, in which web pages are read. That is a quarter of a batch's work, and all of it holds Python's
-interpreter lock. And a page that crashes the parser takes no article with it.
+"""A second process, which reads web pages, chooses dossiers and draws covers. That is a third of a batch's work, and
+all of it holds Python's interpreter lock. And a page that crashes the parser takes no article with it.
 
 `multiprocessing` would run a program's main script again, and its workers outlive a parent that is killed. This one
 ends with its standard input."""
@@ -61,6 +61,14 @@ def in_helper(work: Callable[..., T], *arguments: Any) -> T:
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
+
+
+def aside(work: Callable[..., T], *arguments: Any) -> T:
+    """For work that is safe to do here too, as it must be when someone else's page has ended the helper."""
+    try:
+        return in_helper(work, *arguments)
+    except HelperEnded:
+        return work(*arguments)
 
 
 def serve() -> None:
