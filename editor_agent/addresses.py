@@ -1,10 +1,13 @@
 """Which addresses an article may use, and what of one may be published."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from urllib.parse import urlsplit, urlunsplit
 
 from editor_agent.errors import UsageError
+from editor_agent.language import UNSPACED
 
 # What a query may say which page is meant. Any other part of it may be a token or a signature.
 _NAMES_A_PAGE = re.compile(
@@ -16,6 +19,9 @@ _FORUM = re.compile(
     r"|//(?:www\.)?(?:forums?|community|discuss|discourse|bbs)\.[^/]+\.[^/]"
     r"|//[^/]+(?:/[^/?]+)*?/(?:(?:forums?|bbs|threads|discussions)/|(?:viewtopic|showthread)\.php)"
 )
+_CAMPAIGN = re.compile(r"utm_\w+=|ref=")
+# Chinese goes on after an address with no space, so its characters belong to one only where a name may begin.
+_ADDRESS = re.compile(rf"(?i)https?://(?:[!#-;=?-Z\\^_a-{{}}~]|[^\W{UNSPACED}]|(?<=[/=_(+#-])[{UNSPACED}]+)+")
 _DOMAIN = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 
 
@@ -26,10 +32,26 @@ def publishable(url: str) -> str:
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path.partition(";")[0], query, ""))
 
 
-def without_secrets(url: str) -> str:
-    """The same for a link, which keeps its campaign's tags and the place on the page."""
-    parts, bare = urlsplit(url), urlsplit(publishable(url))
-    tags = [pair for pair in parts.query.split("&") if re.match(r"utm_\w+=|ref=", pair)]
+def loses_a_part(url: str) -> bool:
+    """Whether its publishable part lacks something that may tell which page is meant."""
+    parts = urlsplit(url)
+    pairs = [pair for pair in parts.query.split("&") if pair and not _CAMPAIGN.match(pair)]
+    return ";" in parts.path or not all(map(_NAMES_A_PAGE.fullmatch, pairs))
+
+
+def by_name(urls: Iterable[str]) -> dict[str, str]:
+    """Each by the name that its page goes under: its publishable part, and a number if another has that too."""
+    named, seen = {}, Counter[str]()
+    for url in dict.fromkeys(urls):
+        seen[short := publishable(url)] += 1
+        named[short if seen[short] == 1 else f"{short}#{seen[short]}"] = url
+    return named
+
+
+def as_a_link(url: str, printed: str) -> str:
+    """The address that is printed for a link, with the link's own campaign tags and place on the page."""
+    parts, bare = urlsplit(url), urlsplit(printed)
+    tags = [pair for pair in parts.query.split("&") if _CAMPAIGN.match(pair) and pair not in bare.query]
     fragment = "" if "=" in parts.fragment else parts.fragment
     return urlunsplit(bare._replace(query="&".join(filter(None, [bare.query, *tags])), fragment=fragment))
 
@@ -39,14 +61,13 @@ def is_linkable(address: str) -> bool:
 
 
 def addresses_in(text: str) -> list[str]:
-    """Without the punctuation that follows one. In Chinese, the sentence may go on with no space."""
+    """Each whole, without the brackets around it or the punctuation that follows it."""
     found = []
-    for address in re.findall(r"(?i)https?://(?:[!#-;=?-Z\\^-~]|(?<=[/=])[^\W\d_a-z]+)+", text):
-        address = address.rstrip(".,;:!?'*")
-        while address.endswith(")") and address.count(")") > address.count("("):
-            address = address[:-1].rstrip(".,;:!?'*")
-        found.append(address)
-    return list(filter(is_linkable, found))
+    for address in _ADDRESS.findall(text):
+        depths = accumulate((sign == "(") - (sign == ")") for sign in address)
+        end = next((place for place, depth in enumerate(depths) if depth < 0), None)
+        found.append(address[:end].rstrip(".,;:!?'*("))
+    return [address for address in found if is_linkable(re.sub("(?<=//)[^/]*@", "", address, count=1))]
 
 
 def is_forum(url: str) -> bool:

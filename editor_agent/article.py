@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from editor_agent.addresses import is_forum, publishable
-from editor_agent.assignment import Assignment, digest, is_url
+from editor_agent.addresses import is_forum
+from editor_agent.assignment import Assignment, digest
 from editor_agent.errors import BadFile
 from editor_agent.holds import Hold, from_words
 from editor_agent.language import length
@@ -29,6 +29,12 @@ class Source:
     url: str = ""
     date: str = ""  # ISO, as exact as it is known
     page: str = ""  # of a PDF or a deck: 7, or 7–8
+    link: str | None = None  # what is printed, where `url` is only a name for the page; empty if nothing may be
+
+    @property
+    def address(self) -> str:
+        """One that leads to it, if any does."""
+        return self.url if self.link is None else self.link
 
     @property
     def whole(self) -> "Source":
@@ -37,7 +43,7 @@ class Source:
     @property
     def place(self) -> str:
         """Where to find it, for a terminal."""
-        return f"{self.url or self.title}, page {self.page}" if self.page else self.url or self.title
+        return f"{self.address or self.title}, page {self.page}" if self.page else self.address or self.title
 
     @property
     def is_forum(self) -> bool:
@@ -163,6 +169,28 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class ChartPlan:
+    """What a model said that a table's chart is. With no subject, it makes none, or an older one stands for it."""
+
+    cells: list[list[str]]  # the table as it was then, with its header
+    headline: str = ""  # which is true of those figures alone
+    subject: str = ""  # which stays true when they change
+    unit: str = ""
+    is_across: bool = False  # the table is turned first, as its rows are the series
+    labels: int = 0  # the column that has them
+    series: list[str | None] = field(default_factory=list)  # for each column, its name if it is drawn
+    points: list[str | None] = field(default_factory=list)  # for each row that is drawn, its first day or nothing
+    decimal_mark: str = "."
+    negative: list[str] = field(default_factory=list)  # words and signs that stand for a minus
+    is_withheld: bool = False  # the text lacks its picture, and not because a person deleted that
+    why_not: str = ""
+
+    @property
+    def subject_and_unit(self) -> str:
+        return f"{self.subject} ({self.unit})" if self.unit else self.subject
+
+
+@dataclass(frozen=True)
 class Article:
     assignment: Assignment
     title: Sentence
@@ -182,6 +210,7 @@ class Article:
     form: str = "feature"  # whose craft it was written to
     close_to_sources: bool = False  # its sentences are its sources' own, and it says so
     links: list[Link] = field(default_factory=list)  # as it was written; from then on, they are the text's
+    charts: list[ChartPlan] = field(default_factory=list)
     fingerprint: str = ""  # of its assignment, where that is stored without the passwords in its addresses
     folder: str = field(default="", compare=False)  # the name of a copy, which is not the slug of its topic
 
@@ -205,6 +234,12 @@ class Article:
     @property
     def reasons(self) -> list[str]:
         return [hold.words for hold in self.holds]
+
+    @property
+    def missing_charts(self) -> list[str]:
+        """A notice for each."""
+        missing = [plan for plan in self.charts if plan.is_withheld and plan.why_not]
+        return [f"the table “{' | '.join(plan.cells[0])}” has no chart: {plan.why_not}" for plan in missing]
 
     @property
     def body(self) -> list[Sentence]:
@@ -240,11 +275,11 @@ class Article:
     def to_json(self) -> str:
         head: dict[str, object] = {"format": FORMAT, "topic": self.topic, "slug": self.slug, "status": self.status}
         head["reasons"] = self.reasons
-        fields = head | msgspec.to_builtins(self) | {"sources": self.sources}
+        sources = [replace(source, url=source.address) for source in self.sources]
+        fields = head | msgspec.to_builtins(self) | {"sources": sources}
         fields.pop("folder", None)
-        places = [publishable(place) if is_url(place) else place for place in self.assignment.sources]
-        if places != self.assignment.sources:
-            fields |= {"assignment": replace(self.assignment, sources=places), "fingerprint": self.options}
+        if (stored := self.assignment.without_secrets()) != self.assignment:
+            fields |= {"assignment": stored, "fingerprint": self.options}
         return msgspec.json.format(msgspec.json.encode(fields), indent=1).decode()
 
     def with_body(self, sections: list[list[Sentence]]) -> "Article":

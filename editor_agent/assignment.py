@@ -6,13 +6,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from editor_agent.abilities import Abilities
-from editor_agent.addresses import addresses_in, domain_of, is_linkable, publishable, without_secrets
+from editor_agent.addresses import addresses_in, as_a_link, by_name, domain_of, is_linkable, publishable
 from editor_agent.errors import UsageError
 from editor_agent.language import Language, language_of, one_line, parse_language, printable, profile
 from editor_agent.limits import ARTICLE_LENGTHS, MAX_BRIEF, MAX_OWN_LINKS, MAX_STYLE, MAX_TOPIC
@@ -41,6 +41,7 @@ class Assignment:
     outline: str = ""  # in Markdown
     links: list[str] = field(default_factory=list)  # beside those in the brief
     pages: list[str] = field(default_factory=list)  # that a feed gave for the topic; they are no option
+    item: str = ""  # what tells that feed's item from all others, whatever its headline becomes
     quick: bool = False  # somebody is waiting: a writer for each section, and no editor
 
     def length(self, can: Abilities) -> int:
@@ -53,11 +54,35 @@ class Assignment:
         return self.length(can) * profile(self.language).unit_bytes
 
     @property
-    def all_links(self) -> list[str]:
-        """The only addresses that the text may link to. One in the brief may be there to be read, with a secret."""
-        read = {publishable(place) for place in self.sources if is_url(place)}
-        in_brief = [without_secrets(each) for each in addresses_in(self.brief) if publishable(each) not in read]
+    def addresses(self) -> dict[str, str]:
+        """Those that were given, whole, by the names that their pages go under. A whole one may hold a secret."""
+        return by_name([*filter(is_url, self.sources), *self.pages])
+
+    @property
+    def own_pages(self) -> list[str]:
+        """The names of those among the user's sources."""
+        return [name for name, whole in self.addresses.items() if whole in self.sources]
+
+    @property
+    def feed_pages(self) -> list[str]:
+        return [name for name, whole in self.addresses.items() if whole in self.pages]
+
+    @property
+    def wanted_links(self) -> list[str]:
+        """All that the text may link to, whole. One in the brief may be there to be read."""
+        read = {place.partition("#")[0] for place in [*self.sources, *self.own_pages]}
+        in_brief = [each for each in addresses_in(self.brief) if each.partition("#")[0] not in read]
         return list(dict.fromkeys(self.links + in_brief))[:MAX_OWN_LINKS]
+
+    @property
+    def all_links(self) -> list[str]:
+        """The same for a prompt, without what may be a secret."""
+        return [each if each in self.links else as_a_link(each, publishable(each)) for each in self.wanted_links]
+
+    def without_secrets(self) -> "Assignment":
+        names = {whole: name for name, whole in self.addresses.items()}
+        sources = [names.get(place, place) for place in self.sources]
+        return replace(self, sources=sources, pages=[names[page] for page in self.pages])
 
     @property
     def series(self) -> str:
@@ -76,7 +101,7 @@ class Assignment:
         """Changes when any option does. It is stored, so a new option may count in it only when it is set."""
         options = asdict(self) | {"topic": self.series}
         unset = [name for name in ("sites", "not_sites", "outline", "links", "quick") if not options[name]]
-        for name in ("guessed", "pages", *unset):
+        for name in ("guessed", "pages", "item", *unset):
             del options[name]
         return digest(options)
 
@@ -111,6 +136,7 @@ def assign(
     outline: str = "",
     link: str | Sequence[str] = (),
     pages: Sequence[str] = (),
+    item: str = "",
     quick: bool = False,
 ) -> Assignment:
     """Validate a topic and its options. `style` and `outline` are their files' text."""
@@ -151,6 +177,7 @@ def assign(
         outline=printable(outline).strip(),
         links=_links(link),
         pages=list(pages),
+        item=item,
         quick=quick,
     )
 

@@ -4,7 +4,7 @@ Only text, emphasis and code survive the parse, so no link, image or HTML of a m
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate, count, pairwise
@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
-from editor_agent.article import Kind, Sentence
+from editor_agent.article import Kind, Passage, Sentence
 from editor_agent.language import HAN, Language, lowered, printable, raised, split_sentences
 
 # Without "reference", a line like `[1]: https://…` cannot turn citation marks into links.
@@ -40,6 +40,8 @@ _FOOTNOTE_MARK = re.compile(r"\s*\[\^([\w-]+)\]")
 _DEBRIS = re.compile(r"\[cite_(?:start|end)\]|cite(?:turn\d+[a-z]+\d+)+")
 # What stands before brackets that belong to the sentence: x[2] and row_ids[1], but not I/O, vitamin D or 5 g.
 _INDEXED = re.compile(r"(?a)(?:(?<!\d )(?<![\w/'’.])[b-z]|\w_\w+|\b[a-z]{2,}[A-Z][a-z]+|\barg[sv]|\barr)$")
+_NOTATION = re.compile(r"(?a)\b\w+(?:\[\d+\]|[⁰¹²³⁴-⁹]+)")
+_SUPERSCRIPT = re.compile(r"(?a)(\w{0,40})<sup>([^\[<]*)</sup>")
 _BEFORE_AN_INTERVAL = re.compile(r"(?:[=∈]|\b(?:range|interval|vector|array)|区间|范围|数组)\s*$")
 _MATHS = re.compile(r"\\\((?:(?!<[A-Za-z/!?]|\]\(|\{\{[<%]|`|\|).)+?\\\)")
 ADDRESS = re.compile(
@@ -64,6 +66,21 @@ class _Reading:
     ids: Mapping[str, list[str]]
     language: Language
     by_a_person: bool
+
+
+def ids_by_mark(passages: Iterable[tuple[int, Passage]]) -> dict[str, list[str]]:
+    """For reading a model's citation marks. What only looks like one, as the passages themselves have it (speed[2],
+    m²), stands for none."""
+    ids: dict[str, list[str]] = {}
+    for number, passage in passages:
+        ids[str(number)] = [passage.id]
+        ids |= {notation: [] for notation in _notations(passage.text)}
+    return ids
+
+
+@lru_cache(maxsize=4096)
+def _notations(text: str) -> list[str]:
+    return _NOTATION.findall(text) if "[" in text or not text.isascii() else []
 
 
 def parse_draft(
@@ -200,7 +217,9 @@ def _flatten(node: SyntaxTreeNode, codes: list[str]) -> str:
 
 def _lift_marks(text: str, reading: _Reading) -> tuple[str, list[tuple[int, str]]]:
     """The text without its citation marks, and the passages cited at each position in it."""
-    text = re.sub(r"<sup>([^\[<]*)</sup>", lambda found: raised(found[1]), _DEBRIS.sub("", text))
+    text = _DEBRIS.sub("", text)
+    if "<sup>" in text:
+        text = _SUPERSCRIPT.sub(lambda found: found[1] + _superscript(found, reading), text)
     text = re.sub("</?su[pb]>", "", re.sub("<sub>([^<]*)</sub>", lambda found: lowered(found[1]), text))
     # CommonMark leaves `**术语：**解释` unparsed, for want of a space.
     text = re.sub(r"\*\*(?=\S)(.+?)\*\*", rf"{_STRONG}\1{_STRONG}", _ASIDE.sub("", text))
@@ -209,7 +228,7 @@ def _lift_marks(text: str, reading: _Reading) -> tuple[str, list[tuple[int, str]
     bare, copied = "", 0
     marks: list[tuple[int, str]] = []
     for mark in (_FOOTNOTE_MARK if reading.by_a_person else _MARK).finditer(text):
-        if not _is_notation(mark):
+        if not _is_notation(mark, reading):
             bare += text[copied : mark.start()]
             copied = mark.end()
             names = [mark[1]] if mark[1] in reading.ids else _numbers(mark[1])
@@ -217,12 +236,23 @@ def _lift_marks(text: str, reading: _Reading) -> tuple[str, list[tuple[int, str]
     return bare + text[copied:], marks
 
 
-def _is_notation(mark: re.Match[str]) -> bool:
+def _superscript(found: re.Match[str], reading: _Reading) -> str:
+    """A model's number is a citation, unless it raises ten, a bracket or a symbol, or a passage has it so."""
+    base, inside = found[1], found[2].strip()
+    is_a_symbol = base == "10" or (0 < len(base) <= 2 and base.islower()) or found.string[: found.start()][-1:] == ")"
+    is_a_mark = re.fullmatch(_NUMBERS, inside) and set(_numbers(inside)) <= reading.ids.keys()
+    if reading.by_a_person or not is_a_mark or is_a_symbol or base + raised(inside) in reading.ids:
+        return raised(inside)
+    return f" [{inside}]"
+
+
+def _is_notation(mark: re.Match[str], reading: _Reading) -> bool:
     brackets = mark[0].strip()
     if not re.fullmatch(r"\[[\d, ]+\]", brackets):
         return False
-    before = mark.string[max(0, mark.start() - 12) : mark.start()]
-    is_index = brackets == mark[0] and _INDEXED.search(before)
+    before = mark.string[max(0, mark.start() - 40) : mark.start()]
+    word = re.split(r"(?a)\W", before)[-1]
+    is_index = brackets == mark[0] and (_INDEXED.search(before) or (word and word + brackets in reading.ids))
     is_interval = "," in brackets and (brackets.startswith("[0") or _BEFORE_AN_INTERVAL.search(before))
     return bool(is_index or is_interval)
 

@@ -7,14 +7,22 @@ from pathlib import Path
 
 from editor_agent.errors import UsageError
 
+_LEAST_CONFIDENCE = 0.01  # a few words that are read rightly get 0.06; a file with a stray byte, 0.001
+
+
+class Undecodable(UsageError):
+    """The bytes are text in no one encoding."""
+
 
 def decode(data: bytes) -> str:
     """Text in whatever encoding it was saved, with plain line ends."""
     import chardet
 
     era = chardet.EncodingEra.MODERN_WEB  # or short Windows text is taken for a DOS code page
-    encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
-    return data.decode(encoding or "utf-8", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    found = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1, prefer_superset=True)
+    if found["encoding"] and found["confidence"] < _LEAST_CONFIDENCE:
+        raise Undecodable("its encoding cannot be told, as when a byte is damaged; save it again as UTF-8")
+    return data.decode(found["encoding"] or "utf-8", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
@@ -22,6 +30,8 @@ def read_text(path: Path) -> str:
         text = decode(path.read_bytes())
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    except Undecodable as error:
+        raise UsageError(f"cannot read {path}: {error}") from error
     if "\0" in text:
         raise UsageError(f"{path} is not a text file; save it as plain text or Markdown")
     return text

@@ -28,6 +28,7 @@ MAX_PAGE_BYTES = 10_000_000
 MAX_PAGE_CHARACTERS = 200_000  # that are read of a page which a search gave
 MAX_REDIRECTS = 5
 PAGE_SECONDS = 12.0
+READING_SECONDS = 5.0  # to find a page's text, and as many again for each 4 MB
 SEARCH_SECONDS = 20
 MCP_SECONDS = 60
 

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from editor_agent.article import Sentence
-from editor_agent.draft import escape, parse_draft, parse_like, plain
+from editor_agent.article import Passage, Sentence, Source
+from editor_agent.draft import escape, ids_by_mark, parse_draft, parse_like, plain
 from editor_agent.language import in_script, length, split_sentences
 from editor_agent.render.markdown import render_units
 
@@ -124,3 +124,39 @@ def test_chinese_is_counted_in_characters():
 )
 def test_good_text_is_neither_lost_nor_mangled(draft, texts):
     assert [text for text, _ in cited(draft)] == texts
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("de", ["Der 1. FC Köln stieg in die 2. Bundesliga ab.", "Das war 1998.", "Er kam z. B. am 3. Mai zurück."]),
+        ("fr", ["Le maire a reçu M. Dupont et Mme Roy.", "Il est parti."]),
+        ("da", ["Han vandt den 3. Tour de France.", "Så stoppede han."]),
+        ("en", ["It rose to 45.", "Then J. K. Lee left the BBC.", "It was 5 °C.", "Nobody came."]),
+    ],
+)
+def test_a_language_s_own_sentences_are_kept_whole(language, sentences):
+    assert [plain(unit.text) for unit in parse_draft(" ".join(sentences), {}, language)] == sentences
+
+
+def test_a_citation_mark_ends_a_sentence_after_an_initial_or_an_ordinal():
+    units = parse_draft("Er wurde 3.[1] Es fehlte Vitamin D.[1] Dann ging er.", {"1": ["a"]}, "de")
+    assert [unit.cites for unit in units] == [["a"], ["a"], []]
+
+
+@pytest.mark.parametrize(
+    ("draft", "text", "cites"),
+    [
+        ("It reads speed[2] first.[1]", "It reads speed[2] first.", [1]),
+        ("It opened in Leith[2] first.[1]", "It opened in Leith first.", [2, 1]),
+        ("It opened.<sup>3</sup>", "It opened.", [3]),
+        ("It opened in 1932<sup>2,3</sup>.", "It opened in 1932.", [2, 3]),
+        ("港口已经开放<sup>3</sup>。", "港口已经开放。", [3]),
+        ("It has 5 km<sup>2</sup> and 10<sup>3</sup> cells.[1]", "It has 5 km² and 10³ cells.", [1]),
+        ("It grows as height<sup>3</sup>.[1]", "It grows as height³.", [1]),
+    ],
+)
+def test_what_the_passages_have_is_notation_and_the_rest_are_citations(draft, text, cites):
+    passages = [Passage(str(n), Source("A"), "Then speed[2] grows as height³.") for n in (1, 2, 3)]
+    [unit] = parse_draft(draft, ids_by_mark(enumerate(passages, 1)))
+    assert (plain(unit.text), unit.cites) == (text, list(map(str, cites)))

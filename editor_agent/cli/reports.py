@@ -46,7 +46,7 @@ def show(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
         article = read_back(article, outputs.text(slug), lambda _: [])
         status, reasons = "needs-review", [*reasons, EDITED]
     print(f"{slug}: {status}, written by {article.model}")
-    for remark in reasons + article.notices:
+    for remark in reasons + article.notices + article.missing_charts:
         print(f"  {remark}")
     _print_part(article, "# ", [article.title, *article.lead], article.changes)
     for section in article.sections:
@@ -96,9 +96,9 @@ def remove(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
 def _print_status(article: Article, as_json: bool, doubted: list[Sentence]) -> None:
     if as_json:
         fields = {"slug": article.slug, "status": article.status, "reasons": article.reasons, "sentences": doubted}
-        print_json(fields)
+        print_json(fields | {"notices": article.missing_charts})
     else:
-        print("\n  ".join([f"{article.slug}: {article.status}", *article.reasons]))
+        print("\n  ".join([f"{article.slug}: {article.status}", *article.reasons, *article.missing_charts]))
         vouched = [s for s in article.sentences if s.verdict in ("unchecked", "unsupported") and s.kind != "code"]
         if vouched and not article.reasons:
             print(f"  approved with {len(vouched)} of its sentences unchecked or not supported")

@@ -16,7 +16,7 @@ from editor_agent.editing.conversation import BUSY, ask, valid_request
 from editor_agent.errors import ArticleError, RunStopped, UsageError
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import cause_of
-from editor_agent.runs.backlog import as_first_guessed
+from editor_agent.runs.backlog import as_first_known
 from editor_agent.runs.batch import run_batch
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -70,7 +70,7 @@ class Work:
 
     def write_typed(self, typed: Assignment) -> str:
         """A topic that is on the list already goes on with the options that it has there. Gives its slug."""
-        [typed] = as_first_guessed(self.workspace, [typed], {entry.slug for entry in self.outputs.entries()})
+        [typed] = as_first_known(self.workspace, [typed], {entry.slug for entry in self.outputs.entries()})
         waiting = self.outputs.index.assignments(unwritten=True)
         namesakes = [each for each in waiting.values() if replace(typed, language=each.language).series == each.series]
         listed = waiting.get(typed.slug)

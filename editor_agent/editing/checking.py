@@ -14,6 +14,7 @@ from editor_agent.editing.saving import followed, save
 from editor_agent.errors import EditedMeanwhile
 from editor_agent.factcheck import Check, Evidence, Text, check, check_claims
 from editor_agent.factcheck.status import faults, still_applies
+from editor_agent.graph.charting import with_charts_planned
 from editor_agent.graph.headlines import (
     evidence_for_headlines,
     from_units,
@@ -24,6 +25,7 @@ from editor_agent.graph.headlines import (
 from editor_agent.graph.state import Job
 from editor_agent.holds import SET_ASIDE, UNSUPPORTED, WITHOUT_A_JUDGE, Hold
 from editor_agent.models.chat import Model
+from editor_agent.render.charts.placing import to_describe, with_tables_known
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -51,13 +53,15 @@ def _check_once(workspace: Workspace, slug: str) -> Article:
         afresh = bool(job.judge) and any(hold.code in WITHOUT_A_JUDGE for hold in stored.holds)
         unchecked = any(unit.verdict == "unchecked" and unit.kind != "code" for unit in stored.sentences)
         may_lapse = UNSUPPORTED in stored.holds or not all(still_applies(hold, stored) for hold in stored.holds)
-        if text_hash(text) == stored.text_hash and not (afresh or unchecked or may_lapse):
+        lacks_a_chart = job.can.compose and to_describe(with_tables_known(stored, stored), text)
+        if text_hash(text) == stored.text_hash and not (afresh or unchecked or may_lapse or lacks_a_chart):
             return stored
         article = _checked(job, read_back(stored, text, lambda source: _read(job, source)), afresh)
         holds = _holds_after(stored, article, text, judged=bool(job.judge))
-        article = replace(article, holds=holds).with_usage(ledger.usage())
+        article = with_tables_known(replace(article, holds=holds), stored)
+        article = with_charts_planned(job, with_tables_known(article, article), text).with_usage(ledger.usage())
         flagged = text if article.status == stored.status else with_draft_flag(text, bool(holds))
-        save(outputs, article, flagged, was)
+        article = save(outputs, article, flagged, was)
         ledger.close()
     return article
 

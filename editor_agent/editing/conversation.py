@@ -88,7 +88,7 @@ def _answered(workspace: Workspace, article: Article, request: str) -> Exchange:
     chat = Chat(
         **vars(job), article=article, revise=partial(revise, workspace, job, slug), undo=partial(undo, workspace, slug)
     )
-    pages = [Hit(source, "") for source in article.sources if source.url and assignment.web]
+    pages = [Hit(source, "") for source in article.sources if source.url and source.link is None and assignment.web]
     conversation = _load(workspace, article)
     start: Any = vars(conversation) | {
         "messages": [*conversation.messages, HumanMessage(request)],

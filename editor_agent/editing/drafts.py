@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from editor_agent.addresses import publishable
+from editor_agent.addresses import addresses_in
 from editor_agent.article import Passage, Sentence, Source, Usage, Working
-from editor_agent.assignment import assign, is_url
+from editor_agent.assignment import assign
 from editor_agent.calls.run_limits import Limits
 from editor_agent.draft import ADDRESS, parse_draft, plain
 from editor_agent.errors import UsageError
@@ -30,6 +30,7 @@ KINDS = (".md", ".markdown", ".txt", ".docx")
 SENTENCES_A_SEARCH = 3
 PASSAGES_A_SENTENCE = 4
 UNSORTED_BYTES = 12_000  # of the sources, for a sentence whose words cannot tell which of them it rests on
+_DEFINITION = re.compile(r"\s*\[(?:(?P<mark>\^[^\]]+|\d+)|[^\]]+)\]: *(?P<first_word>\S*)")
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,14 @@ def check_draft(
     settings: Settings, file: Path, sources: Sequence[str], web: bool, watcher: Watcher | None = None
 ) -> Report:
     page = _read(file)
-    language = _language(page.text)
-    units = _sentences(page.text, language)
-    links = list(dict.fromkeys(page.links))
+    text, references = _without_references(page)
+    language = _language(text)
+    units = _sentences(text, language)
+    skipped = {"notes and references": references, "blocks of code": sum(unit.kind == "code" for unit in units)}
+    unchecked = [f"{what} were not checked: {count}" for what, count in skipped.items() if count]
+    if all(unit.kind == "code" for unit in units):
+        raise UsageError("; ".join([f"{file.name} has no sentence to check", *unchecked]))
+    links = list(dict.fromkeys(page.links)) if web or not sources else []
     if not (sources or web or links):
         raise UsageError(f"{file.name} has no links to check it against; give --sources, or --web")
     assignment = assign(file.stem[:200] or "draft", lang=language, sources=[*sources, *links[:MAX_LINKS]], web=web)
@@ -73,13 +79,13 @@ def check_draft(
             raise UsageError(
                 f"nothing could be read to check {file.name} against: {'; '.join(notices) or 'no results'}"
             )
-        given = frozenset(map(publishable, filter(is_url, sources)))
+        given = frozenset(name for name, whole in assignment.addresses.items() if whole in sources)
         evidence = Evidence(list({each.id: each for each in passages}.values()), language, given=given, as_cited=True)
         cited = list(map(partial(_cited, Ranking(evidence.passages), library.by_meaning), units))
         checked = check(job.judge, Text([cited]), evidence).sentences
         cost = sum(ledger.usage().values(), Usage()).cost
     findings = [_finding(unit, evidence) for unit in checked if unit.kind != "code"]
-    return Report(findings, notices, bool(settings.judge), cost)
+    return Report(findings, notices + unchecked, bool(settings.judge), cost)
 
 
 def _read(file: Path) -> Page:
@@ -99,13 +105,26 @@ def _read(file: Path) -> Page:
 
 
 def _language(text: str) -> Language:
-    return language_of(max(ADDRESS.sub("", text).splitlines(), key=len)[:300])
+    return language_of(max(ADDRESS.sub("", text).splitlines(), key=len, default="")[:300])
+
+
+def _without_references(page: Page) -> tuple[str, int]:
+    """All that a reader of the draft is told, and how many notes and references it has. Those name sources."""
+    text, kept = page.text, []
+    for note in page.notes:
+        text = text.replace(f" {note}", "")
+    for line in (lines := text.split("\n")):
+        defined = _DEFINITION.match(line)
+        if not defined or not (defined["mark"] or addresses_in(defined["first_word"])):
+            kept.append(line)
+    front = [each for each in (page.title, page.description) if each not in text and re.search(r"\w", each)]
+    return "\n".join([*front, *kept]), len(page.notes) + len(lines) - len(kept)
 
 
 def _sentences(text: str, language: Language) -> list[Sentence]:
-    """A reader gives a paragraph a line. Its footnotes name sources, and claim nothing."""
-    parts = re.split(r"(?ms)(^ *```.*?^ *```)", re.sub(r"(?m)^\[\^?[\w-]+\]:.*", "", text))
-    parts[::2] = [re.sub(r"(?m)^(?!\|)(.*)$", r"\n\1\n", part) for part in parts[::2]]
+    """A reader gives a paragraph a line. However that is indented, it is no code."""
+    parts = re.split(r"(?ms)(^ *```.*?^ *```)", text)
+    parts[::2] = [re.sub(r"(?m)^(?!\|)(.*)$", r"\n\1\n", re.sub(r"(?m)^[ \t]+", "", part)) for part in parts[::2]]
     markdown = re.sub(r"(?<=[.!?。])\[\d{1,3}\]", "", "".join(parts))
     units = parse_draft(markdown, {}, language, by_a_person=True)
     return [unit for unit in units if re.search(r"\w", ADDRESS.sub("", unit.text))]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import starmap
 
+from editor_agent.addresses import addresses_in
 from editor_agent.article import BRIEF, Article, Passage, Section, Sentence, Source
 from editor_agent.draft import escape, parse_draft, plain
 from editor_agent.factcheck import Text
@@ -21,18 +22,19 @@ def footnotes(article: Article, text: str) -> dict[str, Source]:
     """The source behind each footnote's name. One that a person added is known only by its address."""
     known = {passage.source for passage in article.passages.values()}
     by_line = {footnote(0, source, article.assignment.language).partition(": ")[2]: source for source in known}
-    by_url = {url[0]: source for line, source in by_line.items() if (url := _address(line))}
+    by_url = {url: source for line, source in by_line.items() if (url := _address(line))}
     found = {}
     for name, line in _DEFINITION.findall(text):
         if line.strip() in by_line:
             found[name] = by_line[line.strip()]
         elif url := _address(line):
-            found[name] = by_url.get(url[0], Source("", url[0]))
+            found[name] = by_url.get(url, Source("", url))
     return found
 
 
-def _address(line: str) -> re.Match[str] | None:
-    return re.search(r"(?<=\]\()https?://[^\s)]+", line) or re.search(r"https?://[^\s>]*[^\s>.,]", line)
+def _address(line: str) -> str:
+    """A link's own, though its words may be another."""
+    return next(iter(addresses_in(line.partition("](")[2]) or addresses_in(line)), "")
 
 
 def _in_context(units: list[Sentence], language: Language) -> Iterator[tuple[Sentence, str]]:

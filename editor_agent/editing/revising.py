@@ -17,6 +17,7 @@ from editor_agent.editing.splicing import section_text, with_mended, with_sectio
 from editor_agent.errors import ArticleError, EditedMeanwhile
 from editor_agent.factcheck import Text, check
 from editor_agent.factcheck.status import faults, removals
+from editor_agent.graph.charting import with_charts_planned
 from editor_agent.graph.headlines import (
     checked_headlines,
     evidence_for_headlines,
@@ -28,7 +29,7 @@ from editor_agent.graph.revision import RevisionRequest, revised
 from editor_agent.graph.state import Job
 from editor_agent.holds import FROM_OUTSIDE, UNSUPPORTED, Hold
 from editor_agent.language import in_script
-from editor_agent.render.charts.placing import CHART, with_charts_in_step, with_new_charts
+from editor_agent.render.charts.placing import CHART, with_charts_in_step, with_tables_known
 from editor_agent.render.markdown import with_draft_flag
 from editor_agent.runs.workspace import Workspace
 from editor_agent.storage.output_folder import OutputFolder, text_hash
@@ -62,7 +63,7 @@ def revise(
             raise ArticleError(f"nothing changed{reasons}")
         if held_as and held_as not in article.holds:
             article = replace(article, holds=[*article.holds, held_as])
-        text = with_new_charts(article, with_charts_in_step(article, text), earlier=old)
+        article, text = with_charts_in_step(with_charts_planned(job, with_tables_known(article, old), text), text)
         text = with_draft_flag(text, True) if article.status != old.status else text
         key = str(time.time_ns())
         way_back = {"article": old.to_json(), "text": before, "became": _wording(text)}

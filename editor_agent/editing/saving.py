@@ -14,7 +14,7 @@ from editor_agent.editing.splicing import with_cover_named, with_field
 from editor_agent.errors import EditedMeanwhile
 from editor_agent.holds import UPDATED
 from editor_agent.language import join_sentences
-from editor_agent.render.charts.placing import draw_charts, with_charts_in_step
+from editor_agent.render.charts.placing import draw_charts, with_charts_in_step, with_tables_known
 from editor_agent.render.cover.card import cover_of
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
 from editor_agent.storage.output_folder import OutputFolder, text_hash
@@ -39,8 +39,7 @@ def approve(outputs: OutputFolder, slug: str, version: str | None = None) -> Art
         if UPDATED in stored.holds:
             text = with_field(text, "lastmod", datetime.now().astimezone().isoformat(timespec="seconds"))
         article = replace(read_back(stored, text, lambda _: []), holds=[])
-        save(outputs, article, with_draft_flag(text, False), was)
-    return article
+        return save(outputs, article, with_draft_flag(text, False), was)
 
 
 def followed(stored: Article, text: str) -> str:
@@ -54,12 +53,14 @@ def followed(stored: Article, text: str) -> str:
     return with_cover_named(text, plain(stored.title.text), str(fields["title"]))
 
 
-def save(outputs: OutputFolder, article: Article, text: str, was: str) -> None:
-    text = with_charts_in_step(article, text)
-    stored, pictures = outputs.load(article.slug), draw_charts(article, text)
+def save(outputs: OutputFolder, article: Article, text: str, was: str) -> Article:
+    stored = outputs.load(article.slug)
+    article, text = with_charts_in_step(with_tables_known(article, stored), text)
+    pictures = draw_charts(article, text)
     if plain(article.title.text) != plain(stored.title.text) and _has_drawn_cover(outputs, stored):
         pictures["cover.png"] = cover_of(article)
     outputs.update(article, text, was, pictures)
+    return article
 
 
 def _has_drawn_cover(outputs: OutputFolder, article: Article) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from editor_agent.article import Change, Sentence
-from editor_agent.draft import parse_like
+from editor_agent.draft import ids_by_mark, parse_like
 from editor_agent.errors import BadReply
 from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.questions import Line, Question, Shown, line_at
@@ -69,7 +69,7 @@ def read_mend(sentence: Sentence, words: str, evidence: Evidence) -> list[Senten
     """Nothing, if it is DROP, changes nothing, or cannot stand in the sentence's place."""
     if not words or _is_dropped(words):
         return []
-    ids = {str(number): [cite] for cite, number in evidence.numbers.items()}
+    ids = ids_by_mark(enumerate(evidence.passages, 1))
     new = parse_like(in_script(words.removeprefix("> "), evidence.language), sentence, ids, evidence.language)
     if new and sentence.kind == "heading" and length(new[0].text) > 2 * length(sentence.text) + 5:
         return []

@@ -98,7 +98,9 @@ def show_evidence(words: str, runtime: tools.Runtime) -> str:
         lines.append(f"{near.text} ({unit.verdict})")
         for cite, quoted in zip(unit.cites, unit.evidence, strict=False):
             source = passages[cite].source
-            lines.append(f"  {', '.join(filter(None, [source.title, source.url, source.date]))}: “{one_line(quoted)}”")
+            lines.append(
+                f"  {', '.join(filter(None, [source.title, source.address, source.date]))}: “{one_line(quoted)}”"
+            )
     return "\n".join(lines) or "Nothing found."
 
 

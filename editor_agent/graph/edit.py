@@ -8,11 +8,12 @@ from typing import Any
 from langchain_core.messages import AIMessage
 from langgraph.runtime import Runtime
 
+from editor_agent.draft import ids_by_mark
 from editor_agent.errors import ArticleError, BadReply, Outage
 from editor_agent.factcheck import Text
 from editor_agent.factcheck.verdicts import HeadStart
 from editor_agent.graph.manuscript import notes_and_article, read_draft, read_units, sections_of, top_of
-from editor_agent.graph.prompting import ids_by_mark, prompt
+from editor_agent.graph.prompting import prompt
 from editor_agent.graph.state import Draft, EditOrder, Job
 from editor_agent.graph.write import by_paragraphs, conversation, show_draft
 from editor_agent.language import length

@@ -51,7 +51,7 @@ def _from_the_web(job: Job, state: ContentState, room: int) -> list[Passage]:
         return job.library.web_passages(results, stragglers=0.3, grace=0)
     if "choice" not in state:  # the embedded model makes none
         return job.library.web_passages(results)
-    given = [hit for hit in results if hit.source.url in job.assignment.pages]
+    given = [hit for hit in results if hit.source.url in job.assignment.feed_pages]
     return job.library.read_down([*given, *state["choice"].hits], job.assignment.topic, room)
 
 

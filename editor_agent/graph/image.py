@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from editor_agent.article import Article
-from editor_agent.calls.helper import aside
+from editor_agent.calls.helper import in_helper
 from editor_agent.draft import plain
 from editor_agent.errors import ArticleError, RunStopped
+from editor_agent.graph.charting import with_charts_planned
 from editor_agent.graph.state import Job, State
 from editor_agent.models.images import generate_cover
-from editor_agent.render.charts.placing import draw_charts, with_new_charts
+from editor_agent.render.charts.placing import draw_charts, with_charts_in_step
 from editor_agent.render.cover.card import cover_of
 from editor_agent.render.markdown import render_article
 from editor_agent.render.templating import render
@@ -18,8 +19,11 @@ from editor_agent.render.templating import render
 def image(state: State, job: Job) -> dict[str, Any]:
     job.report("stage", "image")
     article, cover = _with_cover(job, state["article"])
+    markdown = render_article(article, job.model.settings.prompts)
+    article, markdown = with_charts_in_step(with_charts_planned(job, article, markdown), markdown)
+    for notice in article.missing_charts:
+        job.report("notice", notice)
     article = replace(article, usage=job.model.payer.usage())
-    markdown = with_new_charts(article, render_article(article, job.model.settings.prompts))
     return {"article": article, "markdown": markdown, "cover": cover, "charts": draw_charts(article, markdown)}
 
 
@@ -33,4 +37,4 @@ def _with_cover(job: Job, article: Article) -> tuple[Article, bytes]:
             notice = f"the cover was drawn instead, as the image model failed: {error}"
             job.report("notice", notice)
             article = replace(article, notices=[*article.notices, notice])
-    return article, aside(cover_of, replace(article, sections=[], dossier=[]))
+    return article, in_helper(cover_of, replace(article, sections=[], dossier=[]))

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
+from editor_agent.addresses import as_a_link, loses_a_part, publishable
 from editor_agent.article import Article, Link, Sentence
 from editor_agent.calls.threads import all_at_once
 from editor_agent.draft import plain
@@ -11,9 +12,9 @@ from editor_agent.errors import BadReply, Refused
 from editor_agent.graph.prompting import prompt
 from editor_agent.graph.state import Job
 from editor_agent.render.markdown import linked
-from editor_agent.sources.fetching import fetch
 from editor_agent.sources.passages import opening, size
-from editor_agent.sources.readers import Unreadable, extract, suffix_of
+from editor_agent.sources.printing import NOT_PRINTED, address_to_print, read_page
+from editor_agent.sources.readers import Unreadable
 
 _LINE = re.compile(r"(?m)^\W*L(\d+)\W+(?:NONE|(\d+)\W*?[|:：] *(.+))")
 _GLIMPSE = 300  # bytes of a linked page
@@ -21,31 +22,42 @@ _GLIMPSE = 300  # bytes of a linked page
 
 def place_links(job: Job, article: Article) -> tuple[list[Link], list[str]]:
     """The links, and a notice for each address that found no place."""
-    addresses, links = job.assignment.all_links, []
+    wanted, links = job.assignment.wanted_links, []
+    looked_at = all_at_once(partial(_look_at, job), wanted)
+    pages = {address: glimpse for address, glimpse in looked_at if address}
+    addresses = list(pages)
     if addresses and job.can.compose:
         room, units = job.room(10**6, 600 + 150 * len(addresses)), []
         for unit in (unit for unit in article.body if unit.kind in ("prose", "item", "step")):
             room -= size(unit.text) + 6
             units += [unit] if room > 0 else []
-        pages = zip(addresses, all_at_once(partial(_glimpse, job), addresses), strict=True)
-        question = prompt(job, "links", title=article.title.text, pages=list(pages), units=units)
+        question = prompt(job, "links", title=article.title.text, pages=list(pages.items()), units=units)
         with suppress(Refused):
             links = job.model.ask("links", question, partial(_read, addresses, units), 100 + 50 * len(addresses))
     why = "it fits nowhere in the text" if job.can.compose else "the embedded model cannot place one"
     notices = [f"the link {each} was left out: {why}" for each in addresses if each not in (link.url for link in links)]
+    for whole, (address, _) in zip(wanted, looked_at, strict=True):
+        if not address:
+            notices.append(f"a link to {publishable(whole)} was left out: {NOT_PRINTED}; --link prints one whole")
     for notice in notices:
         job.report("notice", notice)
     return links, notices
 
 
-def _glimpse(job: Job, address: str) -> str:
-    """It tells what the link is about, and is no source."""
+def _look_at(job: Job, whole: str) -> tuple[str, str]:
+    """The address to print, if any may be, and a glimpse that tells what the link is about and is no source."""
+    allow_private = job.model.settings.allow_private_urls
     try:
-        data, media_type = fetch(address, job.model.settings.allow_private_urls)
-        page = extract(data, suffix_of(data, media_type), media_type)
+        page = read_page(whole, allow_private)
+        glimpse = opening(" ".join(f"{page.title}: {page.text}".split()), _GLIMPSE)
     except Unreadable:
-        return ""
-    return opening(" ".join(f"{page.title}: {page.text}".split()), _GLIMPSE)
+        page, glimpse = None, ""
+    if whole in job.assignment.links:
+        return whole, glimpse
+    if not loses_a_part(whole):
+        return as_a_link(whole, publishable(whole)), glimpse
+    printed = address_to_print(whole, page, allow_private) if page else ""
+    return printed and as_a_link(whole, printed), glimpse
 
 
 def _read(addresses: list[str], units: list[Sentence], reply: str) -> list[Link]:

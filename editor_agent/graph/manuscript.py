@@ -4,11 +4,10 @@ import re
 from dataclasses import replace
 
 from editor_agent.article import Section, Sentence
-from editor_agent.draft import parse_draft, plain
+from editor_agent.draft import ids_by_mark, parse_draft, plain
 from editor_agent.errors import BadReply
 from editor_agent.graph.headlines import NO_HEADING, heading, read_tags, theirs
 from editor_agent.graph.outlining import fields_of, read_title
-from editor_agent.graph.prompting import ids_by_mark
 from editor_agent.graph.state import Draft, Job, Order
 from editor_agent.language import Language, in_script, is_written_in, length, profile
 

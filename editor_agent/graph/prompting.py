@@ -28,11 +28,6 @@ def numbered(dossier: Sequence[Passage], shown: Iterable[Passage]) -> list[tuple
     return [(number, passage) for number, passage in enumerate(dossier, 1) if passage.id in ids]
 
 
-def ids_by_mark(passages: Iterable[tuple[int, Passage]]) -> dict[str, list[str]]:
-    """For reading the citation marks of a reply."""
-    return {str(number): [passage.id] for number, passage in passages}
-
-
 def marks_in(dossier: Sequence[Passage]) -> Callable[[Sentence], str]:
     """For showing a draft to a model, with the citation marks that it was written with."""
     numbers = {passage.id: number for number, passage in enumerate(dossier, 1)}

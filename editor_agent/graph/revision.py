@@ -6,12 +6,13 @@ from datetime import date
 from typing import Any, Literal
 
 from editor_agent.article import Article, Passage, Section, Sentence
+from editor_agent.draft import ids_by_mark
 from editor_agent.errors import ArticleError
 from editor_agent.factcheck import Text, settle
 from editor_agent.factcheck.tidying import without_orphans
 from editor_agent.graph.headlines import NO_HEADING, heading
 from editor_agent.graph.manuscript import read_units, sections_of
-from editor_agent.graph.prompting import ids_by_mark, marks_in, numbered, prompt
+from editor_agent.graph.prompting import marks_in, numbered, prompt
 from editor_agent.graph.sparing import is_a_person_s, spared
 from editor_agent.graph.state import Job
 from editor_agent.language import in_script, length

@@ -8,12 +8,24 @@ from typing import Annotated, ClassVar, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langchain_core.tools import BaseTool
+from langgraph.channels import EphemeralValue
 from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
 
 from editor_agent.abilities import Abilities
-from editor_agent.addresses import publishable
-from editor_agent.article import Article, Change, Link, Operand, Passage, Section, Sentence, Source, Usage, Working
-from editor_agent.assignment import Assignment, is_url, section_count
+from editor_agent.article import (
+    Article,
+    Change,
+    ChartPlan,
+    Link,
+    Operand,
+    Passage,
+    Section,
+    Sentence,
+    Source,
+    Usage,
+    Working,
+)
+from editor_agent.assignment import Assignment, section_count
 from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.text import Objection, Text
 from editor_agent.holds import Hold
@@ -63,8 +75,7 @@ class Job:
         return self.model.judge
 
     def evidence(self, passages: list[Passage], example: str = "") -> Evidence:
-        given = frozenset(map(publishable, filter(is_url, self.assignment.sources)))
-        return Evidence(passages, self.assignment.language, example, given)
+        return Evidence(passages, self.assignment.language, example, frozenset(self.assignment.own_pages))
 
     @property
     def language(self) -> Profile:
@@ -203,21 +214,22 @@ class Headlines:
 
 
 class Request(TypedDict):
-    """A topic, with the options of `editor-agent write`."""
+    """A topic, with the options of `editor-agent write`. They last one step, so a thread's next topic owes them
+    nothing."""
 
     topic: str
-    lang: NotRequired[str]
-    words: NotRequired[int]
-    brief: NotRequired[str]
-    style: NotRequired[str]
-    sources: NotRequired[list[str]]
-    web: NotRequired[bool]
-    recent: NotRequired[str]
-    site: NotRequired[list[str]]
-    not_site: NotRequired[list[str]]
-    link: NotRequired[list[str]]
-    outline: NotRequired[str]
-    quick: NotRequired[bool]
+    lang: NotRequired[Annotated[str, EphemeralValue]]
+    words: NotRequired[Annotated[int, EphemeralValue]]
+    brief: NotRequired[Annotated[str, EphemeralValue]]
+    style: NotRequired[Annotated[str, EphemeralValue]]
+    sources: NotRequired[Annotated[list[str], EphemeralValue]]
+    web: NotRequired[Annotated[bool, EphemeralValue]]
+    recent: NotRequired[Annotated[str, EphemeralValue]]
+    site: NotRequired[Annotated[list[str], EphemeralValue]]
+    not_site: NotRequired[Annotated[list[str], EphemeralValue]]
+    link: NotRequired[Annotated[list[str], EphemeralValue]]
+    outline: NotRequired[Annotated[str, EphemeralValue]]
+    quick: NotRequired[Annotated[bool, EphemeralValue]]
 
 
 class Result(TypedDict):
@@ -300,12 +312,13 @@ class EditOrder(Order):
 
 
 # Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
-CHECKPOINT_VERSION = 10
+CHECKPOINT_VERSION = 11
 # The checkpointer rebuilds these types and no others.
 STORED_TYPES = [
     Article,
     Assignment,
     Change,
+    ChartPlan,
     Choice,
     Draft,
     Headlines,

@@ -33,10 +33,10 @@ def _on_the_web(job: Job) -> Lookup:
     topic = job.assignment.topic
     job.report("tool_call", "search", arguments={"query": topic})
     searching = job.library.find(topic)
-    given = [Hit(Source("", page), "", read=True) for page in job.assignment.pages]
+    given = [Hit(Source("", page), "", read=True) for page in job.assignment.feed_pages]
     wait([job.library.read(hit.source, topic) for hit in given])
     job.report("tool_result", "search", result=f"{len(searching.result())} results")
-    hits = given + [hit for hit in searching.result() if hit.source.url not in job.assignment.pages]
+    hits = given + [hit for hit in searching.result() if hit.source.url not in job.assignment.feed_pages]
     if not job.can.research and not hits and not job.assignment.sources:  # known before the model is downloaded
         raise DeadEnd(f"no sources: {job.library.search.engine} found nothing for the topic")
     return Lookup(topic, hits)

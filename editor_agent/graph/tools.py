@@ -17,7 +17,6 @@ from langgraph.prebuilt import ToolRuntime
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command, Send
 
-from editor_agent.addresses import publishable
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import is_url
 from editor_agent.errors import Outage, RunStopped, UsageError
@@ -70,7 +69,7 @@ def read_page(url: str, runtime: Runtime, looking_for: str = "") -> Command[Any]
     """Read a page or PDF whose address a search gave."""
     job, lookups = runtime.context, runtime.state.get("first_lookups", []) + runtime.state["lookups"]
     hits = {hit.source.url: hit for lookup in lookups for hit in lookup.hits}
-    if url in map(publishable, filter(is_url, job.assignment.sources)) and not job.assignment.web:
+    if url in job.assignment.own_pages and not job.assignment.web:
         hits[url] = Hit(Source("", url), "")
     if url not in hits:
         raise ValueError("only an address that a search gave can be read")

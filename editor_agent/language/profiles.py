@@ -4,7 +4,6 @@ import re
 import tomllib
 from dataclasses import dataclass, fields
 from datetime import date
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -74,16 +73,6 @@ class Profile:
         language, country = _tables().get(self.tag, {}).get("search", (self.base, ""))
         return language, country or (_locale(self.tag).territory or _likely(self.base)[2]).lower()
 
-    def number(self, written: str) -> Decimal | None:
-        """As this language writes it, or with the decimal point that its sources may have."""
-        from babel.numbers import get_decimal_symbol, get_group_symbol
-
-        point, group = get_decimal_symbol(_locale(self.tag)), re.escape(get_group_symbol(_locale(self.tag)))
-        if found := re.fullmatch(rf"(\d{{1,3}}(?:[{group}\s]\d{{3}})+|\d+)(?:[{point}.](\d+))?", written):
-            whole = re.sub(r"\D", "", found[1])
-            return Decimal(f"{whole}.{found[2] or 0}")
-        return None
-
     def short_number(self, value: float) -> str:
         """For a chart's scale."""
         from babel.numbers import format_compact_decimal, format_decimal
@@ -91,11 +80,6 @@ class Profile:
         if abs(value) >= 100_000:
             return format_compact_decimal(value, locale=_locale(self.tag), fraction_digits=3)
         return format_decimal(round(value, 8), locale=_locale(self.tag), decimal_quantization=False)
-
-    def listed(self, names: list[str]) -> str:
-        from babel.lists import format_list
-
-        return format_list(names, locale="en_GB" if self.tag == "en" else _locale(self.tag))
 
     def day(self, moment: date) -> str:
         from babel.dates import format_date

@@ -100,7 +100,7 @@ def render_units(units: list[Sentence], marks: Callable[[Sentence], str] = lambd
 
 def footnote(number: int, source: Source, language: Language) -> str:
     title = escape(source.title)
-    link = f"[{title}]({_address(source.url)})" if source.url else title
+    link = f"[{title}]({_address(source.address)})" if source.address else title
     page = source.page and profile(language).labels.page.format(source.page)
     return f"[^{number}]: " + ", ".join(filter(None, [link, escape(source.site), source.date, page]))
 

@@ -65,9 +65,8 @@ def attempt(
         article = _save(workspace, slug, files)
     report("done", article.status)
     tokens = sum(usage.input_tokens + usage.output_tokens for usage in article.usage.values())
-    return Outcome(
-        slug, article.topic, "written", article.status, article.reasons, article.notices, tokens, article.cost
-    )
+    notices = article.notices + article.missing_charts
+    return Outcome(slug, article.topic, "written", article.status, article.reasons, notices, tokens, article.cost)
 
 
 def _save(workspace: Workspace, slug: str, files: dict[str, bytes]) -> Article:

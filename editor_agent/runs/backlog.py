@@ -29,7 +29,7 @@ def sort_out(workspace: Workspace, assignments: list[Assignment], force: bool, l
     outputs = workspace.outputs
     _sweep(workspace, assignments)
     entries = {entry.slug: entry for entry in outputs.entries()}
-    assignments = as_first_guessed(workspace, assignments, entries)
+    assignments = as_first_known(workspace, assignments, entries)
     fingerprints = outputs.index.fingerprints()
     by_slug: dict[str, Assignment] = {}
     for assignment in assignments:
@@ -67,14 +67,18 @@ def sort_out(workspace: Workspace, assignments: list[Assignment], force: bool, l
     return Backlog(outcomes, due, set(crashes), added)
 
 
-def as_first_guessed(workspace: Workspace, assignments: list[Assignment], known: Container[str]) -> list[Assignment]:
-    """A topic whose language is now guessed differently is still the article that it was."""
-    if all(each.slug in known or not each.guessed for each in assignments):
+def as_first_known(workspace: Workspace, assignments: list[Assignment], known: Container[str]) -> list[Assignment]:
+    """A feed's item with a new headline, or a topic whose language is now guessed differently, is still the article
+    that it was."""
+    if all(each.slug in known or not (each.guessed or each.item) for each in assignments):
         return assignments
     stored = {slug: each for slug, each in workspace.outputs.index.assignments().items() if slug in known}
+    first_topics = {each.item: each.topic for each in stored.values() if each.item}
     languages = sorted({each.language for each in stored.values()})
 
     def as_stored(assignment: Assignment) -> Assignment:
+        if assignment.slug not in known:
+            assignment = replace(assignment, topic=first_topics.get(assignment.item, assignment.topic))
         if assignment.slug in known or not assignment.guessed:
             return assignment
         for other in (replace(assignment, language=language) for language in languages):

@@ -12,7 +12,7 @@ from editor_agent.language import tokens
 from editor_agent.language.wording import overlap
 from editor_agent.limits import MAX_ITEMS_TO_PICK
 from editor_agent.progress import Reporter
-from editor_agent.runs.backlog import as_first_guessed
+from editor_agent.runs.backlog import as_first_known
 from editor_agent.runs.workspace import Workspace
 from editor_agent.sources.passages import Ranking
 from editor_agent.storage import replies
@@ -21,6 +21,8 @@ from editor_agent.storage.index import Entry
 REMEMBERED = 150  # of the newest articles, whose stories are not told again
 PAGES_A_STORY = 3
 _SAME_STORY = 0.6  # of a headline's terms
+# A number before a colon counts the stories. A remark in brackets may follow.
+_STORY = re.compile(r"\W*(?:\d+\**[:：]\W*)?(\d+(?:[ ,，、]+\d+)*)[ .*`]*(?:[(（][^()（）]*[)）])?\s*")
 
 Story = list[Assignment]  # its items, the best first
 
@@ -31,7 +33,7 @@ def pick(workspace: Workspace, items: list[Assignment], count: int, brief: str) 
         raise UsageError("pick must be above 0")
     outputs, report = workspace.outputs, Reporter("", workspace.watcher)
     entries = {entry.slug: entry for entry in outputs.entries()}
-    items, stored = as_first_guessed(workspace, items, entries), outputs.index.assignments()
+    items, stored = as_first_known(workspace, items, entries), outputs.index.assignments()
     is_open = {slug for slug, entry in entries.items() if entry.status in ("pending", "failed")}
     unfinished = [replace(item, pages=stored[item.slug].pages) for item in items if item.slug in is_open][:count]
     used = {page for slug, each in stored.items() if slug in entries for page in each.pages}
@@ -76,12 +78,12 @@ def _by_a_model(
 
 
 def _read(items: list[Assignment], reply: str) -> list[Story]:
-    lines = re.findall(r"(?m)^\W*STORY\W+([\d ,]+)", reply)
-    if not lines and "NOTHING" not in reply.upper():
-        raise BadReply("it must be a STORY line for each story, or NOTHING")
+    lines = [_STORY.fullmatch(line) for line in re.findall(r"(?m)^\W*STORY(.*)", reply)]
+    if not all(lines) or (not lines and "NOTHING" not in reply.upper()):
+        raise BadReply("it must be a line for each story, with STORY and its headlines' numbers alone, or NOTHING")
     free, stories = dict(enumerate(items, 1)), []
-    for line in lines:
-        numbers = [int(number) for number in re.findall(r"\d+", line)]
+    for line in filter(None, lines):
+        numbers = [int(number) for number in re.findall(r"\d+", line[1])]
         if numbers and all(number in free for number in numbers):  # else it is a story that was given already
             stories.append([free.pop(number) for number in dict.fromkeys(numbers)])
     return stories

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from editor_agent.article import Passage, Source
-from editor_agent.calls.helper import aside
+from editor_agent.calls.helper import in_helper
 from editor_agent.language import terms
 from editor_agent.sources.passages import Ranking, size
 
@@ -31,7 +31,7 @@ def choose(
 ) -> list[Passage]:
     """What to add to a dossier, in at most `room` bytes. Short sources go in whole; long ones give their stretches
     that best answer the queries. Nothing goes in twice. `by_meaning` has a second ranking for some queries."""
-    return aside(_chosen, found, queries, room, dossier, by_meaning or {})
+    return in_helper(_chosen, found, queries, room, dossier, by_meaning or {})
 
 
 def _chosen(

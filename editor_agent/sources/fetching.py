@@ -42,6 +42,10 @@ class Gone(Unreadable):
     """The site says that there is no such page."""
 
 
+class Denied(Unreadable):
+    """The site wants a password or a token for the page."""
+
+
 def fetch(url: str, allow_private: bool, allows: Callable[[str], bool] = lambda _: True) -> tuple[bytes, str]:
     """The body and its media type. `allows` is asked about each address that it is redirected to."""
     try:
@@ -49,7 +53,7 @@ def fetch(url: str, allow_private: bool, allows: Callable[[str], bool] = lambda 
     except DeadlineMissed as error:
         raise Unreadable(str(error)) from None
     if status != 200:
-        raise (Gone if status in (404, 410) else Unreadable)(f"the site answered {status}")
+        raise {401: Denied, 403: Denied, 404: Gone, 410: Gone}.get(status, Unreadable)(f"the site answered {status}")
     return body, media_type
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from editor_agent.addresses import is_allowed, publishable
+from editor_agent.addresses import is_allowed
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.calls.threads import Pool, start
@@ -22,6 +22,7 @@ from editor_agent.sources.documents import Documents
 from editor_agent.sources.engines import SearchKind
 from editor_agent.sources.fetching import OffLimits, fetch
 from editor_agent.sources.passages import size
+from editor_agent.sources.printing import NOT_PRINTED, address_to_print, address_to_read
 from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from editor_agent.sources.search import Hit, Search
 from editor_agent.sources.walls import refuse_wall
@@ -50,7 +51,7 @@ class Library:
         self.exclude = exclude  # a draft that is being checked, and may lie among its own sources
         self.passed_over = passed_over  # addresses that earlier editions used
         self.by_meaning: dict[str, list[str]] = {}  # for each query, the ids of the documents' closest passages
-        self._given = {publishable(place): place for place in assignment.sources if is_url(place)}
+        self._given, self._addresses = assignment.own_pages, assignment.addresses
         self._gaps: dict[str, list[str]] = {}  # what could not be read of the pages that the user gave
         self._work: dict[object, Future[Any]] = {}
         self._stand_ins: dict[str, Hit] = {}  # by the address of the unreadable page that each is read in place of
@@ -117,21 +118,24 @@ class Library:
     def _read_page(self, source: Source, snippet: str, query: str) -> list[Passage]:
         is_given = source.url in self._given
         allows = (lambda _: True) if is_given else self._allows
-        data, media_type = fetch(
-            self._given.get(source.url, source.url), self.search.settings.allow_private_urls, allows
-        )
+        whole, allow_private = self._addresses.get(source.url), self.search.settings.allow_private_urls
+        data, media_type = fetch(address_to_read(source, whole), allow_private, allows)
         self._arrived.add(source.url)
         page = extract(data, suffix := suffix_of(data, media_type), media_type)
         if suffix == ".html":
             refuse_wall(page.text, snippet, query)
-        if is_given:
-            self._gaps[source.url] = page.gaps
+        link = source.link
+        if whole and link is None and (printed := address_to_print(whole, page, allow_private)) != source.url:
+            link = printed
+        unlinked = [f"it is cited without a link, as {NOT_PRINTED}"] if link == "" else []
+        if whole:
+            self._gaps[source.url] = page.gaps + unlinked
         # Search engines shorten long titles, and may give the date on which they last saw a page.
         searched_title = source.title if suffix == ".html" else ""  # a file's may be its hidden one
         is_whole = searched_title and not searched_title.endswith(("...", "…"))
         title = searched_title if is_whole else page.title or searched_title
         text = page.text if is_given else page.text[:MAX_PAGE_CHARACTERS]
-        return cut(Source(title or source.site, source.url, page.date or source.date), text, page.paged)
+        return cut(Source(title or source.site, source.url, page.date or source.date, link=link), text, page.paged)
 
     def web_passages(
         self, hits: list[Hit], stragglers: float = 0.25, grace: float = 1, snippets: bool = True
@@ -213,8 +217,7 @@ class Library:
         for url in self._given:
             if isinstance(error := self.read(Source("", url)).exception(), Unreadable):
                 notices.append(f"{url} was left out: {error}")
-            notices += [f"{url}: {gap}" for gap in self._gaps.get(url, [])]
-        return notices
+        return notices + [f"{url}: {gap}" for url in self._addresses for gap in self._gaps.get(url, [])]
 
     def _own_pages(self) -> list[Passage]:
         pages = {url: self.read(Source("", url)) for url in self._given}

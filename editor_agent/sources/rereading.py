@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from editor_agent.addresses import publishable
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import Assignment, is_url
 from editor_agent.errors import ArticleError, BadFile
@@ -15,6 +14,7 @@ from editor_agent.language.wording import overlap
 from editor_agent.sources.cutting import cut
 from editor_agent.sources.documents import Documents
 from editor_agent.sources.fetching import Gone, fetch
+from editor_agent.sources.printing import address_to_read
 from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from editor_agent.sources.search import Search
 from editor_agent.sources.walls import refuse_wall
@@ -48,11 +48,11 @@ def read_again(source: Source, known: list[Passage], assignment: Assignment, sea
     """`known` is what the article has of it. Raises Unreadable for what may be so only for now."""
     if not source.url:
         return _document(source, assignment, output)
-    given = {publishable(place): place for place in assignment.sources if is_url(place)}
     try:
-        if source.url not in given and search.wikipedia.has(source):
+        if source.url not in assignment.own_pages and search.wikipedia.has(source):
             return Reading(cut(source, search.wikipedia.text(source)))
-        return _page(given.get(source.url, source.url), source, known, search.settings.allow_private_urls)
+        address = address_to_read(source, assignment.addresses.get(source.url))
+        return _page(address, source, known, search.settings.allow_private_urls)
     except Gone:
         return Reading([])
     except ArticleError as error:

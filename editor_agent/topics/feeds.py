@@ -4,9 +4,13 @@ import html
 import io
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import Any
+from urllib.parse import urljoin, urlsplit
 
-from editor_agent.addresses import is_linkable, publishable
+from editor_agent.addresses import is_linkable
+from editor_agent.assignment import digest, is_url
 from editor_agent.errors import Outage, UsageError
 from editor_agent.language import one_line
 from editor_agent.limits import MAX_LIST_BYTES, MAX_ROWS, MAX_TOPIC
@@ -15,7 +19,8 @@ from editor_agent.topics.tables import Row
 FEED_SECONDS = 30.0
 
 
-def download(address: str) -> bytes:
+def download(address: str) -> tuple[bytes, str]:
+    """With the address that it came from in the end."""
     import requests
 
     data, deadline = bytearray(), time.monotonic() + FEED_SECONDS
@@ -35,10 +40,10 @@ def download(address: str) -> bytes:
         raise UsageError("is not a valid address") from error
     except requests.RequestException as error:
         raise Outage(f"cannot fetch the feed ({type(error).__name__})") from error
-    return bytes(data)
+    return bytes(data), reply.url
 
 
-def headlines(text: str, notify: Callable[[str], None]) -> Iterator[Row]:
+def headlines(text: str, address: str, notify: Callable[[str], None]) -> Iterator[Row]:
     import feedparser
 
     if len(re.findall(r"<(?:item|entry)[\s>]", text)) > MAX_ROWS:  # counted first, since parsing them takes seconds
@@ -53,6 +58,8 @@ def headlines(text: str, notify: Callable[[str], None]) -> Iterator[Row]:
         raise UsageError("the feed's XML is damaged, and no headline can be read from it")
     if feed.bozo:
         notify("the feed's XML is damaged, so headlines may be missing")
+    base = _base(address, feed.feed)
+    ids = Counter(map(_id_of, feed.entries))
     for number, entry in enumerate(feed.entries, 1):
         title = entry.get("title", "")
         if title and "html" in entry.title_detail.type:
@@ -66,15 +73,30 @@ def headlines(text: str, notify: Callable[[str], None]) -> Iterator[Row]:
         # The user cannot mend another site's feed, so one bad item must not stop the rest.
         if not title or len(title) > MAX_TOPIC or "\ufffd" in title:
             notify(f"item {number} is skipped: its headline is missing, garbled or over {MAX_TOPIC} characters")
-        elif is_linkable(page := _page(entry.get("link", ""))):
-            yield Row(f"item {number}", {"topic": title, "page": page})
-        else:
-            yield Row(f"item {number}", {"topic": title})
+            continue
+        cells = {"topic": title}
+        if is_linkable(page := _joined(base, entry.get("link", ""))):
+            cells["page"] = page
+        if _id_of(entry) and ids[_id_of(entry)] == 1:  # some feeds give all their items the same
+            cells["item"] = digest(
+                feed.feed.get("link") or feed.feed.get("title") or urlsplit(base).hostname, _id_of(entry)
+            )
+        yield Row(f"item {number}", cells)
 
 
-def _page(link: str) -> str:
-    """It may be cited, and a private feed's links hold the reader's token."""
+def _id_of(entry: Any) -> str:
+    return str(entry.get("id") or entry.get("link", "")).strip()
+
+
+def _base(address: str, channel: Any) -> str:
+    """What its links are relative to. A file has only the addresses that it gives for itself."""
+    own = [link.get("href", "") for link in channel.get("links", []) if link.get("rel") == "self"]
+    known = filter(is_url, [address, *own, channel.get("link", "")])
+    return next(known, "").partition("?")[0]
+
+
+def _joined(base: str, link: str) -> str:
     try:
-        return publishable(link.strip())
+        return link.strip() and re.sub(r"(?<=//)[^/]*@", "", urljoin(base, link.strip()), count=1)
     except ValueError:
         return ""

@@ -56,7 +56,7 @@ def read_topics(place: str, defaults: Mapping[str, Any], notify: Callable[[str],
 
 
 def _rows(place: str, notify: Callable[[str], None]) -> Iterator[Row]:
-    data = feeds.download(place) if is_url(place) else _read(place)
+    data, address = feeds.download(place) if is_url(place) else (_read(place), "")
     if len(data) > MAX_LIST_BYTES:
         raise UsageError(f"is larger than {MAX_LIST_BYTES // 10**6} MB, the limit for a topic list")
     suffix = Path(place).suffix.lower()
@@ -65,7 +65,7 @@ def _rows(place: str, notify: Callable[[str], None]) -> Iterator[Row]:
     else:
         text = _COLOUR.sub("", decode(data)).lstrip("\ufeff")
         if is_url(place) or suffix in {".xml", ".rss", ".atom"} or _MARKUP.match(text):
-            yield from feeds.headlines(text, notify)  # a feed may well be empty on a quiet day
+            yield from feeds.headlines(text, address, notify)  # a feed may well be empty on a quiet day
             return
         if "\0" in text or data.startswith(_OTHER_FORMATS) or suffix in {".json", ".jsonl", ".yaml", ".yml"}:
             raise UsageError("is in a format that cannot be read; save it as plain text, .csv or .xlsx")
@@ -171,6 +171,8 @@ def _assignment(row: Row, defaults: Mapping[str, Any], folder: Path) -> Assignme
             options[option] = cells[column]
     if "page" in cells:  # a feed's item
         options["pages"] = [cells["page"]]
+    if "item" in cells:
+        options["item"] = cells["item"]
     try:
         if any("\ufffd" in cell for cell in cells.values()):
             raise UsageError("some characters are garbled; type them again and save the list as UTF-8")

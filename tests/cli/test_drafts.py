@@ -3,11 +3,16 @@
 import json
 from pathlib import Path
 
+import docx
 import pytest
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 from editor_agent.cli import run
 from tests.simulator import Reply
-from tests.sources.specimens import ENGLISH, html, markdown, word
+from tests.sources.specimens import ENGLISH, html, markdown, saved, word
 
 DRAFT = ["The harbour of Eastmere handled 12,000 ships in 2025.", "Its new crane lifts 95 tonnes.", "So it goes."]
 
@@ -63,3 +68,58 @@ def test_what_cannot_be_checked_is_named(capsys, name, cause):
     Path("a.md").write_text(DRAFT[0])
     assert run(["check", name]) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", f"\t{DRAFT[0]}\n\t{DRAFT[1]}"),
+        ("a.md", f"- {DRAFT[0]}\n    - {DRAFT[1]}"),
+        ("a.md", f"---\ntitle: {DRAFT[1]}\n---\n{DRAFT[0]}"),
+        ("a.md", f"---\ndescription: {DRAFT[1]}\n---\n{DRAFT[0]}"),
+        ("a.md", f"{DRAFT[0]}\n[Update]: {DRAFT[1]}"),
+    ],
+)
+def test_no_sentence_escapes_by_where_it_stands(sim, notes, capsys, name, text):
+    Path(name).write_text(text)
+    assert run(["check", name, "--sources=notes", "--json"]) == 1
+    assert sorted(verdicts(capsys)) == ["supported", "unsupported"]
+
+
+def test_what_is_skipped_is_counted_and_checking_nothing_is_an_error(sim, notes, capsys):
+    rest = "\n\n```\nls\n```\n\n[^1]: Port, 1999\n[port]: https://port.example/a"
+    Path("a.md").write_text(DRAFT[0] + rest)
+    assert run(["check", "a.md", "--sources=notes"]) == 0
+    assert "references were not checked: 2\nblocks of code were not checked: 1" in capsys.readouterr().err
+    Path("a.md").write_text(rest)
+    assert run(["check", "a.md", "--sources=notes"]) == 2 and "no sentence to check" in capsys.readouterr().err
+
+
+def test_with_sources_none_of_the_draft_s_links_is_fetched(sim, notes):
+    Path("a.md").write_text(f"The harbour of [Eastmere]({sim.url}/port) handled 12,000 ships.")
+    assert run(["check", "a.md", "--sources=notes"]) == 0 and not sim.requests("page") + sim.requests("robots")
+
+
+def with_a_note(kind, inside):
+    document, names = docx.Document(), nsdecls("w")
+    mark = f'<w:r {names}><w:{kind}Reference w:id="2"/></w:r>'
+    document.add_paragraph(DRAFT[0])._p.append(parse_xml(mark))
+    notes = f'<w:{kind}s {names}><w:{kind} w:id="2"><w:p>{inside}</w:p></w:{kind}></w:{kind}s>'
+    media_type = f"application/vnd.openxmlformats-officedocument.wordprocessingml.{kind}s+xml"
+    part = Part(PackURI(f"/word/{kind}s.xml"), media_type, notes.encode(), document.part.package)
+    document.part.relate_to(part, f"http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}s")
+    return saved(document)
+
+
+@pytest.mark.parametrize("kind", ["footnote", "endnote"])
+@pytest.mark.parametrize(
+    "inside",
+    [
+        "<w:r><w:t>Port Authority, Report 1999, p. 77 ({}).</w:t></w:r>",
+        "<w:fldSimple w:instr='HYPERLINK \"{}\"'><w:r><w:t>Report 1999, p. 77</w:t></w:r></w:fldSimple>",
+    ],
+)
+def test_a_word_file_s_notes_name_its_sources_and_claim_nothing(sim, capsys, kind, inside):
+    sim.script = lambda request: Reply(html("Port", ENGLISH)) if request.path == "/port" else None
+    Path("a.docx").write_bytes(with_a_note(kind, inside.format(f"{sim.url}/port")))
+    assert (run(["check", "a.docx", "--json"]), verdicts(capsys)) == (0, ["supported"])

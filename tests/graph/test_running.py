@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sqlite3
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from langgraph.store.memory import InMemoryStore
 from typing_extensions import TypedDict
 
 from editor_agent import EditorError, build_agent, write_article
-from tests.simulator import Reply, model
+from tests.simulator import Reply, model, web
 from tests.simulator.server import Request
 
 ROOT = Path(__file__).parents[2]
@@ -206,3 +207,15 @@ def test_an_async_tool_is_a_source(sim, awaited):
 def test_a_tool_that_returns_directly_ends_the_research(sim, return_direct):
     build_agent(tools=[tool(weather, return_direct=return_direct)]).invoke(REQUEST)
     assert ("call the tools" in sim.requests("plan")[0].question) != return_direct
+
+
+@pytest.mark.parametrize("first_topic", ["Tidal power", " "])
+def test_a_thread_s_second_topic_has_neither_the_brief_nor_the_sources_of_its_first(sim, first_topic):
+    Path("notes.md").write_text("\n\n".join(web.paragraphs("Tidal power", 0)))
+    agent = build_agent(checkpointer=InMemorySaver())
+    with suppress(EditorError):
+        agent.invoke({"topic": first_topic, "words": 200, "brief": "Keep it quiet.", "sources": ["notes.md"]}, THREAD)
+    sim.log.clear()
+    asked = agent.invoke({"topic": "Harbour cranes", "words": 300}, THREAD)["article"].assignment
+    assert (asked.brief, asked.sources, asked.web) == ("", [], True)
+    assert not any("Keep it quiet" in request.prompt or "Tidal" in request.prompt for request in sim.log)

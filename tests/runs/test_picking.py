@@ -50,3 +50,12 @@ def test_with_no_model_the_headlines_words_decide(feed):
     chosen, cost = pick(workspace, read_topics(feed, {}, print), 3, "The harbour")
     assert sorted((each.topic, len(each.pages)) for each in chosen) == [(HEADLINES[1], 2), (HEADLINES[3], 1)]
     assert cost == 0
+
+
+@pytest.mark.parametrize(
+    "reply", ["STORY 1: 4, 2", "**STORY 1:** 4 2", "STORY: 4, 2 (the harbour)", "STORY 1 is 4 and 2"]
+)
+def test_a_story_s_own_number_is_no_headline_s(feed, sim, reply):
+    replies = [reply, "STORY 4 2"]
+    sim.script = lambda request: replies.pop(0) if request.step == "pick" else None
+    assert topics(feed, 1) == ["Harbour ferry sold"] and len(replies) == ("is" not in reply)

@@ -1,5 +1,6 @@
 """The simulated model's choices: of words to link, of stories from a feed, and of what to update."""
 
+import json
 import re
 
 
@@ -33,3 +34,15 @@ def pick(prompt, _chinese):
 def update(prompt, chinese):
     last = re.findall(r"(?m)^Section (\d+):", prompt)[-1]
     return f"{last} | {'补充最新的进展' if chinese else 'Add what has happened since'}"
+
+
+def chart(prompt, _chinese):
+    """The second column over the first, without a total."""
+    header, *rows = (line.split(" | ") for line in re.findall(r"(?m)^row \d+: \| (.*) \|$", prompt))
+    points = [
+        {"number": number, "starts": f"{row[0]}-01-01" if re.fullmatch(r"\d{4}", row[0]) else None}
+        for number, row in enumerate(rows, 2)
+        if row[0] != "Total"
+    ]
+    words = {"headline": f"{header[1]}, {rows[0][0]}–{rows[-1][0]}", "subject": header[1]}
+    return json.dumps(words | {"labels": 1, "series": [{"number": 2}], "points": points, "decimal_mark": "."})

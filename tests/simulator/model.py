@@ -51,7 +51,7 @@ def answer(request, plant=0):
         return chat.chat(body)
     steps = {"judge": judge, "revise": chat.revise}
     steps |= {"figures": figures, "contrary": lambda *_: "NONE", "mend": mends}
-    steps |= {"links": choices.links, "pick": choices.pick, "update": choices.update}
+    steps |= {"links": choices.links, "pick": choices.pick, "update": choices.update, "chart": choices.chart}
     return steps[step](asked, chinese) if step in steps else peers.answer(json.dumps(body["messages"]))
 
 

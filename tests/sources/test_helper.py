@@ -4,13 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
-from editor_agent.calls.helper import HelperEnded, aside, in_helper
+from editor_agent.calls.helper import HelperEnded, in_helper
 from editor_agent.calls.threads import all_at_once
 from tests.batches import until
 
@@ -32,16 +33,21 @@ def test_after_a_crash_the_next_page_is_read_by_a_new_process():
     assert in_helper(os.getpid) not in (first, os.getpid())
 
 
-def test_work_that_was_put_aside_is_done_at_home_when_the_helper_ends():
-    home = os.getpid()
-    assert aside(os.getpid) != home
-    assert aside(eval, f"__import__('os').getpid() == {home} or __import__('os')._exit(1)") is True
+def test_work_that_runs_past_its_deadline_fails_alone():
+    def outcome(number):
+        try:
+            return in_helper(time.sleep, 600, seconds=0.3) if number == 1 else in_helper(abs, -number)
+        except HelperEnded:
+            return "ended"
+
+    assert all_at_once(outcome, range(6)) == [0, "ended", 2, 3, 4, 5]
 
 
-def test_it_runs_no_script_twice_and_ends_with_a_parent_that_is_killed():
+def test_it_runs_no_script_twice_and_ends_in_the_middle_of_work_with_a_parent_that_is_killed():
     Path("script.py").write_text(
-        "import os\nfrom editor_agent.calls.helper import in_helper\n"
-        "print(in_helper(os.getpid), flush=True)\nos.kill(os.getpid(), 9)"
+        "import os, threading, time\nfrom editor_agent.calls.helper import in_helper\n"
+        "print(in_helper(os.getpid), flush=True)\nthreading.Timer(0.3, os.kill, [os.getpid(), 9]).start()\n"
+        "in_helper(time.sleep, 600)"
     )
     [helper] = subprocess.run([sys.executable, "script.py"], capture_output=True, timeout=60).stdout.split()
     with suppress(psutil.NoSuchProcess):

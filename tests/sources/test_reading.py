@@ -12,11 +12,11 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfbase.pdfmetrics import stringWidth
+from reportlab.pdfgen.canvas import Canvas
 
 from editor_agent.article import Source
 from editor_agent.sources.cutting import cut
 from editor_agent.sources.readers import Unreadable, extract
-from editor_agent.sources.readers.sheets import displayed
 from tests.sources.specimens import CHINESE, ENGLISH, html, printed, saved
 
 
@@ -237,21 +237,6 @@ def test_a_workbook_is_read_as_displayed_without_what_is_hidden():
     assert lines == ["## Sheet", "| Port | Share | Opened |", "| --- | --- | --- |", "| Ayr | 25.6% | 2025-03-04 |"]
 
 
-@pytest.mark.parametrize(
-    ("value", "code", "shown"),
-    [
-        (0.1 + 0.2, "General", "0.3"),
-        (1234.5, '"$"#,##0', "$1,235"),
-        (-1234, "#,##0;(#,##0)", "(1,234)"),
-        (2_500_000, '0.0,," m"', "2.5 m"),
-        (12, "[$€-407] 0.00", "€ 12.00"),
-        (5, ";;;", ""),
-    ],
-)
-def test_a_number_is_read_in_its_format(value, code, shown):
-    assert displayed(value, code) == shown
-
-
 def test_slides_are_read_with_their_numbers_and_without_notes_or_hidden_ones():
     deck = pptx.Presentation()
     for text in ENGLISH:
@@ -267,6 +252,57 @@ def test_slides_are_read_with_their_numbers_and_without_notes_or_hidden_ones():
 def test_a_stray_byte_does_not_overrule_a_declared_charset(charset):
     data = html("港", CHINESE, charset).replace(b"</article>", b"\xff </article>")
     assert CHINESE[0] in extract(data, ".html").text
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".md", ".csv"])
+def test_a_file_with_a_stray_byte_is_named_and_not_read(suffix):
+    data = "\n".join(CHINESE).encode()
+    with pytest.raises(Unreadable, match="encoding"):
+        extract(data[:60] + b"\xff" + data[60:], suffix)
+
+
+def test_the_work_of_reading_a_page_of_many_short_lines_grows_with_its_size():
+    lines = "".join(f"<b>Day {number}</b> <i>the</i> harbour handled {number} ships.<br>" for number in range(30_000))
+    assert "handled 29999 ships" in extract(html("Log", [lines]), ".html").text  # within the reader's deadline
+
+
+def toll(draw):
+    """`draw` is given the canvas, and the box of the old price."""
+    canvas = Canvas(file := BytesIO())
+    canvas.setFont("Helvetica", 12)
+    left, width = 50 + stringWidth("The toll is ", "Helvetica", 12), stringWidth("$12", "Helvetica", 12)
+    canvas.drawString(50, 700, "The toll is ")
+    canvas.drawString(left + width, 700, " $15 a car.")
+    draw(canvas, left, width, lambda: canvas.drawString(left, 700, "$12"))
+    canvas.save()
+    return extract(file.getvalue(), ".pdf").text.strip()
+
+
+def box(canvas, colour, *place):
+    canvas.setFillColor(colour)
+    canvas.rect(*place, stroke=0, fill=1)
+
+
+@pytest.mark.parametrize(
+    ("draw", "is_seen"),
+    [
+        (lambda c, x, w, price: (price(), c.line(x, 704, x + w, 704)), False),
+        (lambda c, x, w, price: (price(), box(c, "red", x, 703.5, w, 0.7)), False),
+        (lambda c, x, w, price: (c.setFillColor("white"), price()), False),
+        (lambda c, x, w, price: (box(c, "navy", x - 1, 696, w + 2, 16), price()), False),
+        (lambda c, x, w, price: (price(), box(c, "white", x - 1, 696, w + 2, 16)), False),
+        (
+            lambda c, x, w, price: (c.beginForm("f"), price(), c.line(x, 704, x + w, 704), c.endForm(), c.doForm("f")),
+            False,
+        ),
+        (lambda c, x, w, price: (price(), c.line(x, 698.5, x + w, 698.5)), True),
+        (lambda c, x, w, price: (price(), c.line(10, 704, 580, 704)), True),
+        (lambda c, x, w, price: (box(c, "navy", x - 1, 696, w + 2, 16), c.setFillColor("white"), price()), True),
+    ],
+)
+def test_a_pdf_s_struck_or_invisible_text_is_left_out_but_not_what_is_underlined_or_white_on_dark(draw, is_seen):
+    text = toll(draw)
+    assert ("$12" in text) == is_seen and "The toll is" in text and "$15 a car." in text
 
 
 @pytest.mark.parametrize("text", ["The fee is €15.", "It’s £5 – cheap", "“Café” prices in Zürich"])

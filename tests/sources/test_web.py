@@ -145,7 +145,8 @@ def test_a_password_a_token_and_a_file_s_private_name_are_never_published(sim):
     report = pdf("Harbours", wrap(" ".join(web.paragraphs(TOPIC, 0)), 100)[:50])
     sim.script = lambda r: Reply(report) if r.path == "/report" else None
     article, text = write(sources=sim.url.replace("//", "//ann:hunter2@") + "/report?id=7&token=s3cret")
-    [fetched] = [request for request in sim.log if request.path == "/report"]
+    fetched, without_secrets = [request for request in sim.log if request.path == "/report"]
+    assert without_secrets.body == {"id": "7"} and "authorization" not in without_secrets.headers
     assert fetched.body["token"] == "s3cret" and "authorization" in fetched.headers
     assert f"{sim.url}/report?id=7" in text
     seen = [text, Path("output", article.slug, "article.json").read_text("utf-8"), *(r.prompt for r in sim.log)]

@@ -27,7 +27,7 @@ from editor_agent.render.cover.palettes import Palette
 WIDTH, MARGIN, DPI = 320, 16, 270
 TITLE, TEXT, SMALL = 16, 12, 10
 LEADING = 1.3
-BAR, PLOT_HEIGHT = 13, 165
+BAR, PLOT_HEIGHT, NAME_WIDTH = 13, 165, 64
 MOST_COLUMNS = 7
 
 _CJK = {"ja": "JP", "ko": "KR", "zh-Hant": "TC"}
@@ -39,14 +39,12 @@ def draw_chart(chart: Chart, source: str, palette: Palette, language: Language) 
         sheet = _Sheet(palette, language)
         sheet.box(MARGIN, sheet.top, 22, 2.5, palette.accent)
         sheet.top += 9
-        if 0 < len(chart.unit) <= 2:  # too little for a line of its own
-            sheet.paragraph(f"{chart.title} ({chart.unit})", TITLE, is_bold=True)
+        if 0 < len(chart.subtitle) <= 2:  # too little for a line of its own
+            sheet.paragraph(f"{chart.title} ({chart.subtitle})", TITLE, is_bold=True)
         else:
             sheet.paragraph(chart.title, TITLE, is_bold=True)
-            sheet.paragraph(chart.unit, TEXT, is_faint=True)
+            sheet.paragraph(chart.subtitle, TEXT, is_faint=True)
         sheet.top += 8
-        if len(chart.series) > 1:
-            _legend(sheet, chart)
         if chart.moments and _fits_in_columns(sheet, chart):
             _columns(sheet, chart)
         elif chart.moments and len(chart.labels) > 4:
@@ -81,15 +79,18 @@ class _Sheet:
         style = {"color": self.palette.ink} | style
         self.axes.text(x, baseline, text, fontproperties=self.font(size, is_bold), parse_math=False, **style)
 
-    def paragraph(self, text: str, size: float, is_bold: bool = False, is_faint: bool = False) -> None:
+    def lines(self, text: str, size: float, width: float, is_bold: bool = False) -> list[str]:
         lines: list[str] = []
         for unit in line_break_units(text):
-            if lines and self.width_of((lines[-1] + unit).rstrip(), size, is_bold) <= WIDTH - 2 * MARGIN:
+            if lines and self.width_of((lines[-1] + unit).rstrip(), size, is_bold) <= width:
                 lines[-1] += unit
             else:
                 lines.append(unit)
-        for line in lines:
-            self.text(MARGIN, self.top + size, line.strip(), size, is_bold, alpha=0.72 if is_faint else 1)
+        return [line.strip() for line in lines]
+
+    def paragraph(self, text: str, size: float, is_bold: bool = False, is_faint: bool = False) -> None:
+        for line in self.lines(text, size, WIDTH - 2 * MARGIN, is_bold):
+            self.text(MARGIN, self.top + size, line, size, is_bold, alpha=0.72 if is_faint else 1)
             self.top += size * LEADING
 
     def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
@@ -138,13 +139,17 @@ def _legend(sheet: _Sheet, chart: Chart) -> None:
 
 def _bars(sheet: _Sheet, chart: Chart) -> None:
     """Short names stand beside their bars, and long ones above them."""
+    if len(chart.series) > 1:
+        _legend(sheet, chart)
     low, high = _span(chart)
     names = max(sheet.width_of(label, TEXT) for label in chart.labels) + 8
     is_beside = names <= 0.36 * WIDTH
     left = MARGIN + names if is_beside else MARGIN
-    figures = max(sheet.width_of(text, TEXT, is_bold=True) for series in chart.series for text in series.texts) + 4
-    scale = (WIDTH - MARGIN - figures - left) / (high - low)
-    nought, top = left - low * scale, sheet.top
+    texts = [(value or 0, text) for each in chart.series for value, text in zip(each.values, each.texts, strict=True)]
+    to_the_left = max((sheet.width_of(text, TEXT, is_bold=True) + 4 for value, text in texts if value < 0), default=0)
+    to_the_right = max((sheet.width_of(text, TEXT, is_bold=True) + 4 for value, text in texts if value >= 0), default=0)
+    scale = max(40, WIDTH - MARGIN - to_the_right - to_the_left - left) / (high - low)
+    nought, top = left + to_the_left - low * scale, sheet.top
     for row, label in enumerate(chart.labels):
         if is_beside:
             sheet.text(MARGIN, sheet.top + 10.5, label, TEXT)
@@ -154,7 +159,8 @@ def _bars(sheet: _Sheet, chart: Chart) -> None:
         for series, colour in zip(chart.series, sheet.palette.series, strict=False):
             length = (series.values[row] or 0) * scale
             sheet.box(nought, sheet.top, length, BAR, colour)
-            sheet.text(nought + max(0, length) + 4, sheet.top + 10.5, series.texts[row] or "–", TEXT, is_bold=True)
+            end, side = (nought + length - 4, "right") if length < 0 else (nought + length + 4, "left")
+            sheet.text(end, sheet.top + 10.5, series.texts[row] or "–", TEXT, is_bold=True, ha=side)
             sheet.top += BAR + 1.5
         sheet.top += 6
     if is_beside:
@@ -168,7 +174,7 @@ def _in_order(chart: Chart) -> list[int]:
 def _fits_in_columns(sheet: _Sheet, chart: Chart) -> bool:
     room = (WIDTH - 2 * MARGIN) / len(chart.labels) - 3
     widths = [sheet.width_of(text, TEXT, is_bold=True) for text in [*chart.labels, *chart.series[0].texts]]
-    steps = {round(later - earlier, 3) for earlier, later in pairwise(sorted(chart.moments))}
+    steps = {round(later - earlier, 2) for earlier, later in pairwise(sorted(chart.moments))}
     if len(steps) > 1 and len(chart.labels) > 4:  # columns would hide that the gaps differ
         return False
     return len(chart.series) == 1 and len(chart.labels) <= MOST_COLUMNS and max(widths) <= room
@@ -178,11 +184,18 @@ def _columns(sheet: _Sheet, chart: Chart) -> None:
     [series], (low, high) = chart.series, _span(chart)
     room, scale = (WIDTH - 2 * MARGIN) / len(chart.labels), (PLOT_HEIGHT - 30) / (high - low)
     nought = sheet.top + 14 + high * scale
-    bottom = nought - low * scale
+    bottom = nought - low * scale + (15 if low < 0 else 0)
     for place, row in enumerate(_in_order(chart)):
         middle, height = MARGIN + (place + 0.5) * room, (series.values[row] or 0) * scale
         sheet.box(middle - 0.34 * room, nought, 0.68 * room, -height, sheet.palette.accent)
-        sheet.text(middle, nought - max(0, height) - 4, series.texts[row] or "–", TEXT, is_bold=True, ha="center")
+        sheet.text(
+            middle,
+            nought - height + (12 if height < 0 else -4),
+            series.texts[row] or "–",
+            TEXT,
+            is_bold=True,
+            ha="center",
+        )
         sheet.text(middle, bottom + 14, chart.labels[row], TEXT, ha="center")
     sheet.rule((MARGIN, WIDTH - MARGIN), (nought, nought), 0.6)
     sheet.top = bottom + 22
@@ -199,7 +212,10 @@ def _lines(sheet: _Sheet, chart: Chart) -> None:
     left = MARGIN + max(sheet.width_of(name, SMALL) for name in names) + 10
     last = [_last(series, rows) for series in chart.series]
     ends = [series.texts[row] for series, row in zip(chart.series, last, strict=True)]
-    right = WIDTH - MARGIN - max(sheet.width_of(text, TEXT, is_bold=True) for text in ends) - 6
+    captions = [sheet.lines(each.name, SMALL, NAME_WIDTH) if len(chart.series) > 1 else [] for each in chart.series]
+    widths = [sheet.width_of(text, TEXT, is_bold=True) for text in ends]
+    widths += [sheet.width_of(line, SMALL, is_bold=True) for caption in captions for line in caption]
+    right = WIDTH - MARGIN - max(widths) - 6
     bottom, moments = sheet.top + PLOT_HEIGHT, chart.moments
 
     def x(row: int) -> float:
@@ -215,16 +231,18 @@ def _lines(sheet: _Sheet, chart: Chart) -> None:
         points = [x(row) for row in rows], [y(series.values[row]) for row in rows]
         sheet.axes.plot(*points, color=colour, linewidth=2.2, marker="o", markersize=4.2 if len(rows) < 20 else 2)
     floor = -math.inf
-    for height, row, text in sorted(
-        (y(s.values[row]), row, s.texts[row]) for s, row in zip(chart.series, last, strict=True)
-    ):
-        floor = max(height + 4, floor + TEXT)  # so that no two overlap
-        sheet.text(x(row) + 6, floor, text, TEXT, is_bold=True)
+    heights = [y(series.values[row]) for series, row in zip(chart.series, last, strict=True)]
+    for place in sorted(range(len(heights)), key=heights.__getitem__):
+        floor = max(heights[place] + 4, floor + TEXT + 1)  # so that no two overlap
+        sheet.text(x(last[place]) + 6, floor, ends[place], TEXT, is_bold=True)
+        for line in captions[place]:
+            floor += SMALL + 1
+            sheet.text(x(last[place]) + 6, floor, line, SMALL, is_bold=True, color=sheet.palette.series[place])
     room = max(sheet.width_of(label, SMALL) for label in chart.labels) + 8
     for row in _spaced(rows, x, room):
         sheet.rule((x(row), x(row)), (bottom, bottom + 3), 0.6)
         sheet.text(x(row), bottom + 14, chart.labels[row], SMALL, ha="center", alpha=0.72)
-    sheet.top = bottom + 22
+    sheet.top = max(bottom + 22, floor + 6)
 
 
 def _last(series: Series, rows: list[int]) -> int:

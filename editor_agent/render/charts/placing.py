@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, groupby
 
 from markdown_it import MarkdownIt
 
-from editor_agent.article import BRIEF, Article, Sentence
+from editor_agent.article import BRIEF, Article, ChartPlan, Sentence
 from editor_agent.draft import escape, parse_draft, plain
 from editor_agent.language import profile
-from editor_agent.render.charts.tables import Chart, chart_of
+from editor_agent.render.charts.cells import InDoubt
+from editor_agent.render.charts.tables import Chart, Grid, cells_of, chart_of, has_figures_enough
 from editor_agent.render.cover.palettes import palette_of
 
 CHART = re.compile(r"!\[(?P<alt>(?:\\.|[^\]\n])*)\]\( *<?(?:\./)?(?P<name>table-chart-\d+\.png)[^)\n]*\)")
@@ -18,54 +19,117 @@ _MOST_SOURCES = 4
 
 
 @dataclass(frozen=True)
-class _Table:
+class Table:
     units: list[Sentence]  # the article's own, with their verdicts
     section: int
     end: int  # the line after it
+    plan: ChartPlan | None
+    is_vouched_for: bool  # its rows have passed, or a person has approved them
 
     @property
-    def has_passed(self) -> bool:
-        return all(unit.verdict in ("supported", "no-claim") for unit in self.units)
+    def cells(self) -> Grid:
+        return cells_of(self.units)
 
 
-def with_new_charts(article: Article, text: str, earlier: Article | None = None) -> str:
-    """A chart under each table that has passed and makes one. One that `earlier` had without a chart stays without."""
-    known = {units[0].text for units in _in_article(earlier)} if earlier else set()
-    lines, drawn = text.split("\n"), [table for _, table in _in_text(article, text)]
+def with_tables_known(article: Article, known: Article) -> Article:
+    """Those of `known` that have no plan get an empty one, so each keeps the chart that it has, or stays without."""
+    tables = list(map(cells_of, _in_article(known)))
+    plans = _plans_of(tables, known.charts)
+    unplanned = [ChartPlan(cells) for cells, plan in zip(tables, plans, strict=True) if not plan]
+    return replace(article, charts=article.charts + [plan for plan in unplanned if plan not in article.charts])
+
+
+def to_describe(article: Article, text: str) -> list[Table]:
+    """New tables of figures, and changed ones whose chart a person has not deleted."""
+    drawn = [table for _, table in _in_text(article, text)]
+
+    def wants_a_plan(table: Table) -> bool:
+        if not table.plan:
+            return table.is_vouched_for and has_figures_enough(table.cells)
+        return table.plan.cells != table.cells and (table.plan.is_withheld or table in drawn)
+
+    return [table for table in _tables(article, text) if wants_a_plan(table)]
+
+
+def with_charts_in_step(article: Article, text: str) -> tuple[Article, str]:
+    """A chart goes when its table makes none, and comes when it does. While a row is in doubt the article is held,
+    and its chart keeps the values that were checked."""
+    tables, charts = _tables(article, text), _in_text(article, text)
+    drawn = [table for _, table in charts]
     names = (name for number in count(1) if (name := f"table-chart-{number}.png") not in text)
-    for table in _tables(article, text):
-        is_new = table.units[0].text not in known and table not in drawn
-        if is_new and table.has_passed and (chart := chart_of(table.units, article.assignment.language)):
-            lines[table.end - 1] += f"\n\n![{_alt(article, chart)}]({next(names)})"
-    return "\n".join(lines)
-
-
-def with_charts_in_step(article: Article, text: str) -> str:
-    """A chart goes when its table makes none any more. Its alt text follows the table, unless it is a person's."""
-    for found, table in reversed(_in_text(article, text)):
-        if table and not _is_vouched_for(article, table):
+    edits = [(found, "") for found, table in charts if not table]
+    lines, plans = text.split("\n"), [_without_its_table(plan, has_lost_one=bool(edits)) for plan in article.charts]
+    additions = {}
+    for table in tables:
+        plan, own = table.plan, [found for found, each in charts if each == table]
+        if not plan:
             continue
-        before, after = text[: found.start()], text[found.end() :]
-        if not (table and (chart := chart_of(table.units, article.assignment.language))):
-            text = before + (after.lstrip(" \n") if before.endswith("\n\n") else after)
-        elif _is_ours(article, found["alt"]):
-            text = text[: found.start("alt")] + _alt(article, chart) + text[found.end("alt") :]
+        place = next(place for place, each in enumerate(article.charts) if each is plan)
+        plans[place] = plan
+        is_an_older_chart = not plan.subject and not plan.is_withheld and plan.cells == table.cells
+        if is_an_older_chart or not table.is_vouched_for or not (plan.is_withheld or table in drawn):
+            continue
+        try:
+            alt = _alt(article, chart_of(plan, table.cells))
+        except InDoubt as doubt:
+            why_not = str(doubt) if plan.subject or plan.cells != table.cells else plan.why_not
+            plans[place] = replace(plan, is_withheld=True, why_not=why_not)
+            edits += [(found, "") for found in own]
+            continue
+        plans[place] = replace(plan, is_withheld=False, why_not="")
+        edits += [(found, alt) for found in own if _is_ours(article, found["alt"])]
+        if not own:
+            additions[len("\n".join(lines[: table.end]))] = f"\n\n![{alt}]({next(names)})"
+    return replace(article, charts=plans), _edited(text, edits, additions)
+
+
+def _without_its_table(plan: ChartPlan, has_lost_one: bool) -> ChartPlan:
+    """It is kept, in case the table comes back."""
+    if has_lost_one and not plan.is_withheld:
+        return replace(plan, is_withheld=True, why_not="the table has gone")
+    return replace(plan, why_not="") if plan.subject else plan
+
+
+def _edited(text: str, edits: list[tuple[re.Match[str], str]], additions: dict[int, str]) -> str:
+    """Each edit gives a chart its alt text, or takes it out. Additions go by their places in the text."""
+    changes = [(place, place, added) for place, added in additions.items()]
+    for found, alt in edits:
+        if alt:
+            changes.append((*found.span("alt"), alt))
+        else:
+            after = text[found.end() :]
+            gap = len(after) - len(after.lstrip(" \n")) if text[: found.start()].endswith("\n\n") else 0
+            changes.append((found.start(), found.end() + gap, ""))
+    for start, end, new in sorted(changes, reverse=True):
+        text = text[:start] + new + text[end:]
     return text
 
 
 def draw_charts(article: Article, text: str) -> dict[str, bytes]:
-    """By name. While a row is in doubt the article is held, and its chart keeps the values that were checked."""
+    """By name, for a text that is in step with them."""
     pictures, language = {}, article.assignment.language
     for found, table in _in_text(article, text):
-        if table and _is_vouched_for(article, table) and (chart := chart_of(table.units, language)):
+        if table and table.is_vouched_for and table.plan and table.plan.subject:
             from editor_agent.render.charts.drawing import draw_chart
 
+            chart = chart_of(table.plan, table.cells)
             pictures[found["name"]] = draw_chart(chart, _source(article, table), palette_of(article.topic), language)
     return pictures
 
 
-def _is_vouched_for(article: Article, table: _Table) -> bool:
-    return table.has_passed or article.status == "ready"
+def _plans_of(tables: list[Grid], plans: list[ChartPlan]) -> list[ChartPlan | None]:
+    """Each plan goes to the table that has most of its rows, and at least its header or half of them."""
+    pairs = []
+    for i, cells in enumerate(tables):
+        for j, plan in enumerate(plans):
+            shared = sum(row in plan.cells for row in cells)
+            if cells[0] == plan.cells[0] or 2 * shared >= len(cells):
+                pairs.append((cells == plan.cells, shared, i, j))
+    found: dict[int, int] = {}
+    for *_, i, j in sorted(pairs, reverse=True):
+        if i not in found and j not in found.values():
+            found[i] = j
+    return [plans[found[i]] if i in found else None for i in range(len(tables))]
 
 
 def _in_article(article: Article) -> Iterator[list[Sentence]]:
@@ -75,24 +139,32 @@ def _in_article(article: Article) -> Iterator[list[Sentence]]:
                 yield units
 
 
-def _tables(article: Article, text: str) -> list[_Table]:
+def _tables(article: Article, text: str) -> list[Table]:
     checked = {tuple(plain(unit.text) for unit in units): units for units in _in_article(article)}
-    lines, tables = text.split("\n"), []
+    lines, found = text.split("\n"), []
     for token in MarkdownIt().enable("table").parse(text) if checked else []:
         if token.type == "table_open" and token.map and not token.level:
             start, end = token.map
             units = parse_draft("\n".join(lines[start:end]), {}, article.assignment.language, by_a_person=True)
             if own := checked.get(tuple(plain(unit.text) for unit in units)):
-                tables.append(_Table(own, _section_at(lines, start), end))
-    return tables
+                found.append((own, _section_at(lines, start), end))
+    plans = _plans_of([cells_of(units) for units, _, _ in found], article.charts)
+    return [
+        Table(units, section, end, plan, article.status == "ready" or _have_passed(units))
+        for (units, section, end), plan in zip(found, plans, strict=True)
+    ]
 
 
-def _in_text(article: Article, text: str) -> list[tuple[re.Match[str], _Table | None]]:
+def _have_passed(units: list[Sentence]) -> bool:
+    return all(unit.verdict in ("supported", "no-claim") for unit in units)
+
+
+def _in_text(article: Article, text: str) -> list[tuple[re.Match[str], Table | None]]:
     """Each chart with its table: the one right above it, or else the nearest in its section."""
     charts = list(CHART.finditer(text))
     lines, tables = text.split("\n"), _tables(article, text) if charts else []
 
-    def table_of(chart: re.Match[str]) -> _Table | None:
+    def table_of(chart: re.Match[str]) -> Table | None:
         number = text.count("\n", 0, chart.start())
         for table in tables:
             if table.end <= number and all(line[:1] in ("", "#") for line in lines[table.end : number]):
@@ -114,11 +186,11 @@ def _is_ours(article: Article, alt: str) -> bool:
 def _alt(article: Article, chart: Chart) -> str:
     rows = [f"{label} {' / '.join(s.texts[row] for s in chart.series)}" for row, label in enumerate(chart.labels)]
     shown = rows if len(rows) <= 8 else [*rows[:2], "…", *rows[-2:]]  # the table stands beside it
-    title = f"{chart.title} ({chart.unit})" if chart.unit else chart.title
+    title = ". ".join(filter(None, [chart.title, chart.subtitle]))
     return escape(f"{profile(article.assignment.language).labels.chart}: {title}. {'; '.join(shown)}")
 
 
-def _source(article: Article, table: _Table) -> str:
+def _source(article: Article, table: Table) -> str:
     passages = article.passages
     sources = (passages[cite].source for unit in table.units[1:] for cite in unit.cites)
     names = list(

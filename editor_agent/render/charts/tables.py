@@ -1,37 +1,18 @@
-"""Which tables make a chart. Every word and value of one is its table's, and a table in doubt makes none."""
+"""A table's chart. A model has said what it shows; every value is taken here from its cell, or nothing is drawn."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from itertools import pairwise, takewhile
-from typing import Literal
+from dataclasses import dataclass
+from datetime import date
 
-from editor_agent.article import Sentence
+from editor_agent.article import ChartPlan, Sentence
 from editor_agent.draft import plain
-from editor_agent.language import HAN, Language, fold, profile
-from editor_agent.language.numerals import LANGUAGES, scale_words
-from editor_agent.sources.dates import written_date
+from editor_agent.render.charts.cells import InDoubt, Value, value_of
 
-FEWEST_ROWS, FEWEST_VALUES, MOST_SERIES, MOST_BARS, MOST_POINTS = 3, 4, 3, 24, 60
+FEWEST_POINTS, FEWEST_VALUES, MOST_SERIES, MOST_BARS, MOST_POINTS = 3, 4, 3, 24, 60
+CHANGED = "it has changed too much; `editor-agent check` looks at it again"
 
-_FIGURE = re.compile(
-    r"(?i)(?:(?:about|around|approx\.?|ca?\.|[~≈约約]) ?)?"
-    r"(?P<sign>[-−–+]?)(?P<before>(?:[A-Z]{1,2})?[$€£¥₹₩]|[A-Z]{3}|) ?(?P<inner>[-−–]?)"
-    r"(?P<number>\d(?:[\d,.\s]*\d)?) ?(?P<after>[^\d()（▲▼↑↓]{0,16})"
-)
-_BOUND = re.compile(r"(?i)[+多余超近逾]|以[上下]|不[到足]|^(?:over|under|min|max)|or (?:more|less)")
-_NONE = re.compile(r"(?i)[-–—/]*|n\.?/?a\.?|[无無]")
-_UNIT = re.compile(r"\s*[(（]([^()（）]+)[)）]$")
-_YEAR = re.compile(r"(?i)(?:FY ?)?(?<!\d)(1\d{3}|20\d\d)(?:[/–-]\d\d(?:\d\d)?\b)? ?[年년]?")
-_QUARTER = re.compile(r"Q([1-4])|第?([1-4一二三四])季度")
-_TOTAL = re.compile(r"(?i)(?:grand )?totals?|all|sum|gesamt|insgesamt|[合总總共][计計]")
-_ANY_MEASURE = re.compile(
-    r"(?i)(?:value|figure|amount|number|result|count|reading|total)s?\b.{0,8}|wert|[数數][值据據字量]"
-)
-_OF_MEASURES = re.compile(
-    r"(?i)(?:metric|measure|indicator|item|statistic|spec\w*|kennzahl)s?|指[标標]|[项項]目|[参參][数數]"
-)
+Grid = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -44,162 +25,106 @@ class Series:
 @dataclass(frozen=True)
 class Chart:
     title: str
-    unit: str  # what the table's heading gives; else the values have their own
+    subtitle: str  # what is measured, where the title does not say, and the unit, where the values do not
     labels: list[str]
     series: list[Series]
-
-    @cached_property
-    def moments(self) -> list[float]:
-        """When each row is, in years. Empty unless the labels are periods, each once."""
-        moments = [moment for label in self.labels if (moment := _moment(label)) is not None]
-        if len(set(moments)) < len(self.labels):
-            return []
-        if max(moments) < 1:  # months with no year, which may run on into the next
-            return [moments[0] + (moment - moments[0]) % 1 for moment in moments] if _rises(moments) else []
-        return moments
+    moments: list[float]  # when each label is, in years; empty unless they are periods
 
 
-def _rises(moments: list[float]) -> bool:
-    return sum(later < earlier for earlier, later in pairwise(moments)) <= 1
-
-
-def _moment(label: str) -> float | None:
-    """For a label that is a year, a quarter or a month, and nothing else."""
-    text, moment = fold(label), None
-    if re.fullmatch(r"\d{4}-\d\d", text) and 1 <= int(text[5:]) <= 12 and int(text[5:]) != (int(text[:4]) + 1) % 100:
-        return int(text[:4]) + (int(text[5:]) - 1) / 12
-    if year := _YEAR.search(text):
-        text, moment = text.replace(year[0], " "), float(year[1])
-    if quarter := _QUARTER.fullmatch(text.strip()):
-        return (moment or 0) + "1234一二三四".index(quarter[1] or quarter[2]) % 4 / 4
-    if month := _months().get(text.strip(" .").casefold()):
-        return (moment or 0) + (month - 1) / 12
-    return None if text.strip() else moment
-
-
-@cache
-def _months() -> dict[str, int]:
-    from babel.dates import get_month_names
-
-    widths: list[Literal["wide", "abbreviated"]] = ["wide", "abbreviated"]
-    return {
-        name.rstrip(".").casefold(): number
-        for language in [*LANGUAGES, "zh"]
-        for width in widths
-        for number, name in get_month_names(width, "stand-alone", language).items()
-    }
-
-
-def _is_a_period(text: str) -> bool:
-    return _moment(text) is not None
-
-
-@dataclass(frozen=True)
-class _Column:
-    series: Series
-    heading_unit: str
-    cell_unit: str
-
-
-def chart_of(table: Sequence[Sentence], language: Language) -> Chart | None:
+def cells_of(table: Sequence[Sentence]) -> Grid:
     """`table` is a header and its rows."""
-    header, *rows = (
-        [plain(cell.replace("\\|", "|")).strip() for cell in f" {unit.text} ".split(" | ")] for unit in table
-    )
-    rows = [row for row in rows if not _TOTAL.fullmatch(row[0])]
-    if len(rows) < FEWEST_ROWS or any(len(row) != len(header) for row in rows):
-        return None
-    (subject, *labels), *others = zip(header, *rows, strict=True)
-    of_figures = [cells for cells in others if _holds_quantities(cells[0], cells[1:])]
-    columns = [column for name, *cells in of_figures if (column := _column(name, cells, language))]
-    if not 0 < len(columns) == len(of_figures) <= MOST_SERIES or not _names_things(labels):
-        return None
+    return [[plain(cell.replace("\\|", "|")).strip() for cell in f" {unit.text} ".split(" | ")] for unit in table]
 
-    names = [column.series.name for column in columns]
-    is_by_period = all(map(_is_a_period, names))  # then the corner says what is measured
-    title, unit = _name_and_unit(subject) if is_by_period else (profile(language).listed(names), "")
-    if len(names) > 1 and not is_by_period and (shared := _shared(names)):
-        title = shared[0].upper() + shared[1:]
-        names = [name.replace(shared, "").strip(" ,:，：") for name in names]
-    if is_by_period and len(names) == 1:
-        title = f"{title}, {names[0]}"
-    units = {(column.heading_unit or unit, column.cell_unit) for column in columns}
-    has_no_unit = units == {("", "")}
-    rows_have_units = any(_name_and_unit(label)[1] for label in labels)
-    rows_may_differ = rows_have_units or _ANY_MEASURE.fullmatch(title) or _OF_MEASURES.fullmatch(subject)
-    is_in_doubt = has_no_unit and (len(columns) > 1 or rows_may_differ)
-    if len(units) > 1 or is_in_doubt or (is_by_period and not unit) or not all(names):
-        return None
-    series = [replace(column.series, name=name) for column, name in zip(columns, names, strict=True)]
-    unit = units.pop()[0]
-    chart = Chart(title, "" if unit and unit in series[0].texts[0] else unit, labels, series)
+
+def has_figures_enough(cells: Grid) -> bool:
+    return sum(bool(re.search(r"\d", cell)) for row in cells[1:] for cell in row[1:]) >= FEWEST_VALUES
+
+
+def turned(cells: Grid, is_across: bool) -> Grid:
+    """With a row for each point."""
+    return [list(row) for row in zip(*cells, strict=False)] if is_across else cells
+
+
+def chart_of(plan: ChartPlan, cells: Grid) -> Chart:
+    """`cells` may have been edited since the plan was made. Raises InDoubt."""
+    if not plan.subject:
+        raise InDoubt(plan.why_not if cells == plan.cells else CHANGED)
+    points = _points(plan, cells)
+    labels = [row[plan.labels] for row, _ in points]
+    series = [_series(plan, name, column, [row for row, _ in points]) for column, name in _drawn(plan)]
+    _require_one_scale(plan, [row for row, _ in points])
     count = sum(value is not None for each in series for value in each.values)
-    fits = len(labels) <= MOST_POINTS if chart.moments else count <= MOST_BARS
-    return chart if count >= FEWEST_VALUES and fits else None
+    moments = _moments(labels, [start for _, start in points])
+    if len(labels) < FEWEST_POINTS or count < FEWEST_VALUES or any(set(each.values) == {None} for each in series):
+        raise InDoubt("it has too few figures of one kind")
+    if len(series) > MOST_SERIES or (len(labels) > MOST_POINTS if moments else count > MOST_BARS):
+        raise InDoubt("it has too many figures for one picture")
+    if not all(labels) or len(set(labels)) < len(labels):
+        raise InDoubt("its rows do not each have a name of their own")
+    if plan.headline and cells == plan.cells:
+        return Chart(plan.headline, plan.subject_and_unit, labels, series, moments)
+    return Chart(plan.subject, plan.unit, labels, series, moments)
 
 
-def _shared(names: list[str]) -> str:
-    """What the columns' names all end or begin with, as "generation" in "Wind generation" and "Coal generation"."""
-    words = [re.findall(rf"[{HAN}]|[^\s{HAN}]+\s*|\s+", name) for name in names]
-    start = "".join(_alike(words)).strip(" ,:，：")
-    end = "".join(reversed(_alike([each[::-1] for each in words]))).strip(" ,:，：")
-    shared = max(start, end, key=len)
-    return shared if len(shared.encode()) >= 6 and shared not in names and not shared[0].isdigit() else ""
+def _drawn(plan: ChartPlan) -> list[tuple[int, str]]:
+    return [(column, name) for column, name in enumerate(plan.series) if name is not None]
 
 
-def _alike(lists: list[list[str]]) -> list[str]:
-    """As far as they begin the same."""
-    return [same[0] for same in takewhile(lambda each: len(set(each)) == 1, zip(*lists, strict=False))]
+def _points(plan: ChartPlan, cells: Grid) -> list[tuple[list[str], str]]:
+    """The rows to draw, each with its first day. An edited one is known by its label and its other words."""
+
+    def identity(row: list[str]) -> tuple[str, ...]:
+        others = [cell for cell, name in zip(row, plan.series, strict=True) if name is None]
+        return row[plan.labels], *(cell for cell in others if not re.search(r"\d", cell))
+
+    (header, *rows), (old_header, *old_rows) = turned(cells, plan.is_across), turned(plan.cells, plan.is_across)
+    starts = plan.points[1:]
+    if cells != plan.cells:
+        known = dict(zip(map(identity, old_rows), starts, strict=True))
+        if header != old_header or len(known) < len(old_rows) or not known.keys() >= set(map(identity, rows)):
+            raise InDoubt(CHANGED)
+        starts = [known[identity(row)] for row in rows]
+    return [(row, start) for row, start in zip(rows, starts, strict=True) if start is not None]
 
 
-def _holds_quantities(heading: str, cells: Sequence[str]) -> bool:
-    """Not remarks, and not the years in which things happened."""
-    with_figures = [cell for cell in cells if re.search(r"\d", cell) and len(cell) < 24]
-    is_dates = all(_is_a_period(cell) or written_date(cell) for cell in with_figures)
-    return len(with_figures) > len(cells) / 2 and (not is_dates or bool(_name_and_unit(heading)[1]))
-
-
-def _names_things(labels: list[str]) -> bool:
-    """Rows that are only counted off say nothing."""
-    is_numbered = labels == [str(number) for number in range(1, len(labels) + 1)]
-    return all(labels) and len(set(labels)) == len(labels) and not is_numbered
-
-
-def _name_and_unit(heading: str) -> tuple[str, str]:
-    found = _UNIT.search(heading)
-    if not found or _is_a_period(found[1]):
-        return heading, ""
-    return heading[: found.start()], found[1]
-
-
-def _column(heading: str, cells: list[str], language: Language) -> _Column | None:
+def _series(plan: ChartPlan, name: str, column: int, rows: Grid) -> Series:
     values: list[float | None] = []
-    units, is_scaled = set(), []
-    for cell in cells:
-        found = _FIGURE.fullmatch(fold(cell))
-        if _NONE.fullmatch(cell):
-            values.append(None)
-        elif found and not _BOUND.search(found["before"] + found["after"]):
-            if (number := profile(language).number(found["number"])) is None:
-                return None
-            power, unit = _scale_and_unit(found["after"], is_money=bool(found["before"]))
-            is_negative = found["sign"] in ("-", "−", "–") or bool(found["inner"])
-            values.append(float(-number.scaleb(power) if is_negative else number.scaleb(power)))
-            units.add(f"{found['before']} {unit.removesuffix('s')}".strip())
-            is_scaled.append(power > 0)
+    texts = []
+    for row in rows:
+        value = value_of(row[column], plan.decimal_mark, plan.negative)
+        direction = next((cell for cell in row if cell in plan.negative), "")
+        if value and direction and len(_drawn(plan)) > 1:
+            raise InDoubt(f"it is not clear which figures are “{direction}”")
+        if value and direction:
+            values.append(-abs(float(value.number)))
         else:
-            return None
-    name, heading_unit = _name_and_unit(heading)
-    if len(units) != 1 or (heading_unit and any(is_scaled) and not all(is_scaled)):
-        return None
-    return _Column(Series(name, values, cells), heading_unit, units.pop())
+            values.append(float(value.number) if value else None)
+        texts.append(f"{direction} {row[column]}" if value and direction else row[column])
+    return Series(name, values, texts)
 
 
-def _scale_and_unit(words: str, is_money: bool) -> tuple[int, str]:
-    """A lone letter is a scale only for money: $5m is five million, and 5m is five metres."""
-    for word in sorted(scale_words(), key=len, reverse=True):
-        rest = words[len(word) :]
-        is_whole = not word.isascii() or (not rest[:1].isalpha() and (len(word) > 1 or is_money))
-        if words.lower().startswith(word) and is_whole:
-            return scale_words()[word], rest.strip()
-    return 0, words.strip()
+def _require_one_scale(plan: ChartPlan, rows: Grid) -> None:
+    def values_in(grid: Grid) -> list[Value]:
+        cells = [row[column] for row in grid for column, _ in _drawn(plan)]
+        return [value for cell in cells if (value := value_of(cell, plan.decimal_mark, plan.negative))]
+
+    now, then = values_in(rows), values_in([row for row, _ in _points(plan, plan.cells)])
+    if len({value.unit for value in now + then}) > 1:
+        raise InDoubt("its figures are in different units")
+    # A bare figure may be in its heading's thousands, where another has millions of its own.
+    if len({value.is_scaled for value in now + then}) > 1 and not then[0].unit:
+        raise InDoubt("only some of its figures say how large their unit is")
+    if not {value.lead_in for value in now} <= {"", *(value.lead_in for value in then)}:
+        raise InDoubt(CHANGED)
+
+
+def _moments(labels: list[str], starts: list[str]) -> list[float]:
+    if not all(starts):
+        return []
+    days = [date.fromisoformat(start) for start in starts]
+    for label, day in zip(labels, days, strict=True):
+        years = [int(year) for year in re.findall(r"(?<!\d)[12]\d{3}(?!\d)", label)]
+        if years and all(abs(year - day.year) > 1 for year in years):
+            return []
+    moments = [day.year + (day.month - 1) / 12 + (day.day - 1) / 365 for day in days]
+    return moments if len(set(moments)) == len(moments) else []

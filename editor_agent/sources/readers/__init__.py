@@ -4,7 +4,9 @@ from dataclasses import replace
 from importlib import import_module
 
 from editor_agent.calls.helper import HelperEnded, in_helper
+from editor_agent.files import Undecodable
 from editor_agent.language import one_line, printable
+from editor_agent.limits import READING_SECONDS
 from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
 
 __all__ = ["READERS", "Page", "Unreadable", "extract", "suffix_of"]
@@ -38,9 +40,9 @@ def extract(data: bytes, suffix: str, media_type: str = "") -> Page:
     if suffix not in (".html", ".htm"):
         return _extract(data, suffix, media_type)
     try:
-        return in_helper(_extract, data, suffix, media_type)
+        return in_helper(_extract, data, suffix, media_type, seconds=READING_SECONDS * (1 + len(data) / 4_000_000))
     except HelperEnded:
-        raise Unreadable("the process that reads pages ended") from None
+        raise Unreadable("it takes too long to read, or crashes the reader") from None
 
 
 def _extract(data: bytes, suffix: str, media_type: str) -> Page:
@@ -50,6 +52,8 @@ def _extract(data: bytes, suffix: str, media_type: str) -> Page:
         page: Page = read(data, media_type)
     except Unreadable:
         raise
+    except Undecodable as error:
+        raise Unreadable(str(error)) from None
     except Exception as error:  # parsers meet damaged files with every kind of exception
         raise Unreadable(f"it is damaged or locked ({type(error).__name__})") from error
     if "\0" in page.text[:1000]:

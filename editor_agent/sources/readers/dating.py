@@ -2,10 +2,13 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
+
+from lxml import etree
 
 from editor_agent.language import length, one_line
 from editor_agent.sources.dates import written_date
@@ -21,7 +24,7 @@ _ELSEWHERE = re.compile(
 )
 _REACH = 14  # pieces of text before the story's first paragraph, or after its headline
 _LOOK_BACK = 60  # pieces of text, in which the headline is looked for
-_BYLINE = 100  # characters
+_BYLINE, _OPENING = 100, 2_000  # characters
 
 
 def declared_date(tree: Element) -> str:
@@ -50,9 +53,7 @@ def byline_date(tree: Element, story: str) -> str:
     lines = [line for line in story.splitlines() if not line.startswith(("#", "⟦"))]
     paragraphs = (line for line in lines if length(line) > 25)
     opening = next(paragraphs, "") or next(filter(_is_a_sentence, lines), "")
-    pieces = tree.xpath("//body//text()[normalize-space()]")
-    start = next((place for place, piece in enumerate(pieces) if _opens(piece, opening)), 0)
-    before = [(one_line(piece), _holder(piece)) for piece in pieces[max(0, start - _LOOK_BACK) : start]]
+    before = [(one_line(piece), holder) for piece, holder in _pieces_before(tree, opening)]
     headlines = [place for place, (_, holder) in enumerate(before) if _is_headline(holder)]
     if headlines:
         above = before[max(0, headlines[-1] - 3) : headlines[-1]]
@@ -68,15 +69,23 @@ def byline_date(tree: Element, story: str) -> str:
     return _first(shown)
 
 
-def _opens(piece: Any, paragraph: str) -> bool:
+def _pieces_before(tree: Element, paragraph: str) -> list[tuple[str, Element]]:
+    """Each with the element that holds it. XPath's text() would take time that grows with their square."""
+    last: deque[tuple[str, Element]] = deque(maxlen=_LOOK_BACK)
+    for event, element in etree.iterwalk(next(tree.iter("body"), tree), ("start", "end")):
+        piece, holder = (element.text, element) if event == "start" else (element.tail, element.getparent())
+        if piece and piece.strip() and holder is not None:
+            if _opens(piece, holder, paragraph):
+                return list(last)
+            last.append((piece, holder))
+    return []
+
+
+def _opens(piece: str, holder: Element, paragraph: str) -> bool:
     if len(piece) <= 15:
         return False
     text = one_line(piece)
-    return len(text) > 15 and text[:40] in paragraph and not _is_headline(_holder(piece))
-
-
-def _holder(piece: Any) -> Element:
-    return piece.getparent().getparent() if piece.is_tail else piece.getparent()
+    return len(text) > 15 and text[:40] in paragraph[:_OPENING] and not _is_headline(holder)
 
 
 def _is_headline(element: Element) -> bool:

@@ -53,6 +53,9 @@ def read_html(data: bytes, media_type: str = "") -> Page:
     )
     date = declared_date(tree)
     links = tree.xpath("//a/@href[starts-with(., 'http')]", smart_strings=False)
+    canonical = tree.xpath("string(//link[@rel='canonical']/@href)") or tree.xpath(
+        "string(//meta[@property='og:url']/@content)"
+    )
     remove_unseen(tree)
     keep_apart(tree)
     _remove_furniture(tree)
@@ -63,7 +66,8 @@ def read_html(data: bytes, media_type: str = "") -> Page:
     while lines and lines[-1].startswith("## "):  # it stood over comments or links
         lines.pop()
     text = _KEPT.sub(lambda kept: f"\n{blocks.get(kept[1], '')}\n", "\n".join(lines))
-    return Page(re.sub(r"⟦\d*⟧", "", text), str(title or ""), date or byline_date(tree, found), links=links)
+    text, date = re.sub(r"⟦\d*⟧", "", text), date or byline_date(tree, found)
+    return Page(text, str(title or ""), date, links=links, canonical=str(canonical).strip())
 
 
 def all_text(data: bytes, media_type: str) -> str:
@@ -108,7 +112,7 @@ def _make_plain(tree: Element) -> dict[str, str]:
     for table in tree.xpath("//table"):
         if table.getparent() is not None and _holds_data(table):
             set_aside(table, table_text(table))
-    for heading in tree.xpath("//h1 | //h2 | //h3 | //h4 | //h5 | //h6"):
+    for heading in list(tree.iter("h1", "h2", "h3", "h4", "h5", "h6")):
         leads_elsewhere = heading.xpath(".//a[@href and not(starts-with(@href, '#'))]")
         if not leads_elsewhere and (text := text_of(heading)):
             become_text(heading, f"## {text}", "h1" if heading.tag == "h1" else "p")  # or it may be passed over
@@ -128,7 +132,7 @@ def _holds_data(table: Element) -> bool:
         return False
     if table.xpath("caption | tr/th | */tr/th"):
         return not table.xpath("self::*[contains(@summary, 'avigation')]") and len(table.xpath(".//table")) < 5
-    text, linked = table.text_content(), "".join(table.xpath(".//a//text()"))
+    text, linked = table.text_content(), "".join(link.text_content() for link in table.iter("a"))
     longest = max(len(cell.text_content()) for row in rows for cell in row)
     return longest < 300 and len(linked) < len(text.strip()) / 3 and not table.xpath(".//table | .//input")
 

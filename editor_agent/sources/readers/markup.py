@@ -63,7 +63,7 @@ def _styled(tree: Element, styles: str, declaration: str) -> list[Element]:
     if not re.search(declaration, styles):
         return []
     always = re.sub(r"(?s)/\*.*?\*/|@[^{};]*\{(?:[^{}]*\{[^{}]*\})*[^{}]*\}", "", styles)
-    names = set(" ".join(tree.xpath("//@class | //@id")).split())
+    names = set(" ".join(tree.xpath("//@class") + tree.xpath("//@id")).split())
     found = []
     for rule in always.split("}"):
         selectors, _, declarations = rule.partition("{")
@@ -78,7 +78,7 @@ def _styled(tree: Element, styles: str, declaration: str) -> list[Element]:
 
 def keep_apart(tree: Element) -> None:
     """10⁶ is not 106, and 450 with a footnote's mark is not 4503."""
-    for element in tree.xpath(".//sup | .//sub"):
+    for element in list(tree.iterdescendants("sup", "sub")):
         text = element.text_content()
         is_a_mark = element.xpath(".//a[contains(@href, '#')] | ancestor::a[contains(@href, '#')]")
         if element.tag == "sub":

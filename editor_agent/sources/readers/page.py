@@ -19,3 +19,6 @@ class Page:
     paged: bool = False
     gaps: list[str] = field(default_factory=list)  # what of it could not be read
     links: list[str] = field(default_factory=list)
+    canonical: str = ""  # the address that a web page gives as its own
+    description: str = ""  # in a Markdown file's front matter
+    notes: list[str] = field(default_factory=list)  # a Word file's footnotes and endnotes, as they stand in its text

@@ -10,6 +10,7 @@ import pypdfium2.raw as pdfium
 from mammoth.docx.dingbats import dingbats
 
 from editor_agent.language import raised
+from editor_agent.sources.readers.pdf_unseen import unseen_characters
 
 HYPHEN = "\ufffe"  # pdfium's, where a word is broken at a line's end
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
@@ -73,6 +74,8 @@ def read_lines(page: Any, number: int) -> list[Line]:
     if len(text) != count:  # places in the text must be those of its characters
         codes = (pdfium.FPDFText_GetUnicode(textpage.raw, index) for index in range(count))
         text = "".join(HYPHEN if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
+    if unseen := unseen_characters(page, textpage):
+        text = "".join(" " if index in unseen else sign for index, sign in enumerate(text))
     words = list(_WORD.finditer(text))
     lines: list[Line] = []
     boxes = _Boxes(textpage, words[len(words) // 2].start() if words else 0)

@@ -1,11 +1,13 @@
 """A PDF has no tables, only words that line up."""
 
+from itertools import pairwise
+from statistics import median
+
 from editor_agent.sources.readers.pdf_lines import Cell, Line
-from editor_agent.sources.readers.tables import as_markdown, is_figure
+from editor_agent.sources.readers.tables import NOT_READ, as_markdown, is_figure
 
 Span = tuple[float, float]
 
-NOT_READ = "(not read)"
 _PROSE = 30  # characters in each cell, from which two columns are those of the page
 
 
@@ -26,7 +28,19 @@ def read_table(lines: list[Line]) -> tuple[str, bool]:
             label = "" if any(sign.isdigit() for sign in line.cells[0].text) else line.cells[0].text
             row, lined_up = [label, *[NOT_READ] * (len(columns) - 1)], False
         grid.append(row)
-    return as_markdown(grid), lined_up
+    return as_markdown(_unwrapped(grid, lines)), lined_up
+
+
+def _unwrapped(grid: list[list[str]], lines: list[Line]) -> list[list[str]]:
+    """A label that was too long for its cell may stand above its figures, closer to them than one row to another."""
+    steps = [abs(upper.bottom - lower.bottom) for upper, lower in pairwise(lines)]
+    joined = grid[:1]
+    for row, step in zip(grid[1:], steps, strict=True):
+        if not row[0] and joined[-1][0] and not any(joined[-1][1:]) and step < 0.8 * median(steps):
+            joined[-1] = [joined[-1][0], *row[1:]]
+        else:
+            joined.append(row)
+    return joined
 
 
 def _columns(lines: list[Line], most: int) -> list[Span]:

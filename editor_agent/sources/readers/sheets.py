@@ -4,21 +4,21 @@ import csv
 import io
 import re
 import warnings
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date, datetime, time
-from decimal import ROUND_HALF_UP, Decimal
-from itertools import groupby
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from editor_agent.files import decode
 from editor_agent.limits import MAX_COLUMNS
 from editor_agent.sources.readers.archives import open_archive
+from editor_agent.sources.readers.grids import tables_in
+from editor_agent.sources.readers.number_formats import displayed
 from editor_agent.sources.readers.page import Page
-from editor_agent.sources.readers.tables import as_markdown, is_figure
+from editor_agent.sources.readers.tables import NOT_READ, as_markdown
 
-_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].')
-_DIGITS = re.compile(r"[#0?][#0?,]*(?:\.([#0?]*))?(,*)|\.([#0?]+)")
+_MERGED_CELLS = 50_000  # that a sheet may have beyond those that it stores; openpyxl makes an object of each
 
 
 def read_csv(data: bytes, _media_type: str = "") -> Page:
@@ -28,21 +28,71 @@ def read_csv(data: bytes, _media_type: str = "") -> Page:
         widths = Counter(len(row) for row in csv.reader(text[:50_000].splitlines(), delimiter=delimiter))
         return max(((count, delimiter != ",") for width, count in widths.items() if width > 1), default=(0, 0))
 
-    rows = csv.reader(io.StringIO(text), delimiter=max(",;\t|，", key=evenness), skipinitialspace=True)
-    return Page(as_markdown(list(rows)))
+    reader = csv.reader(io.StringIO(text), delimiter=max(",;\t|，", key=evenness), skipinitialspace=True)
+    rows = [row[:MAX_COLUMNS] for row in reader]
+    is_double_spaced = not any(rows[1::2])  # as by a program that ends each line twice
+    return Page("\n\n".join(map(as_markdown, tables_in(rows[::2] if is_double_spaced else rows))))
 
 
 def read_workbook(data: bytes, _media_type: str = "") -> Page:
     import openpyxl
 
-    open_archive(data)
     with warnings.catch_warnings(action="ignore"):  # about features that it does not keep
-        book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
-    parts = []
+        book = openpyxl.load_workbook(_fit_to_load(data), data_only=True, keep_links=False)
+    parts, gaps = [], []
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        if tables := list(map(as_markdown, _tables(list(_shown_rows(sheet))))):
-            parts += [f"## {sheet.title}", *tables]
-    return Page("\n".join(parts))
+        rows = list(_shown_rows(sheet))
+        if tables := list(map(as_markdown, tables_in(rows))):
+            parts += [f"## {sheet.title}", "\n\n".join(tables)]
+        if count := sum(row.count(NOT_READ) for row in rows):
+            fix = "save the file in a spreadsheet program to have them"
+            gaps.append(f"its sheet “{sheet.title}” has formulas with no saved result ({count}); {fix}")
+    return Page("\n".join(parts), gaps=gaps)
+
+
+def _fit_to_load(data: bytes) -> io.BytesIO:
+    from lxml import etree
+
+    archive, copy = open_archive(data), io.BytesIO()
+    # A program that works nothing out may store 0 for each formula, and ask for them to be worked out on opening.
+    has_stand_ins = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
+    with zipfile.ZipFile(copy, "w") as written:
+        for name in (name for name in archive.namelist() if name.endswith((".xml", ".rels"))):
+            part = archive.read(name)
+            if name.startswith("xl/worksheets/") and re.search(rb"[<:](f|mergeCell|hyperlink)\b", part):
+                sheet = etree.fromstring(part, etree.XMLParser(resolve_entities=False))
+                _mark_missing_results(sheet, has_stand_ins)
+                _bound_ranges(sheet)
+                part = etree.tostring(sheet)
+            written.writestr(name, part)
+    return copy
+
+
+def _mark_missing_results(sheet: Any, has_stand_ins: bool) -> None:
+    for formula in sheet.iter("{*}f"):
+        cell, result = formula.getparent(), formula.getparent().findtext("{*}v")
+        is_missing = (not result and cell.get("t") != "str") or (has_stand_ins and result == "0")
+        if is_missing and cell.get("r"):
+            cell[:] = [formula]
+            cell.set("t", "str")
+            formula.tag, formula.text = formula.tag[:-1] + "v", NOT_READ
+
+
+def _bound_ranges(sheet: Any) -> None:
+    """A range may take in whole columns. Of the largest, only the first cell counts."""
+    from openpyxl.utils import range_boundaries
+
+    def area(merge: Any) -> float:
+        left, top, right, bottom = range_boundaries(merge.get("ref"))
+        return (right - left + 1) * (bottom - top + 1) if left and top and right and bottom else float("inf")
+
+    room: float = _MERGED_CELLS + sum(1 for _ in sheet.iter("{*}c"))
+    for merge in sorted(sheet.iter("{*}mergeCell"), key=area):
+        room -= area(merge)
+        if room < 0:
+            merge.getparent().remove(merge)
+    for links in sheet.findall("{*}hyperlinks"):
+        sheet.remove(links)
 
 
 def _shown_rows(sheet: Any) -> Iterator[list[str]]:
@@ -54,7 +104,8 @@ def _shown_rows(sheet: Any) -> Iterator[list[str]]:
         if text := texts.get((merged.min_row, merged.min_col), ""):
             rows = range(merged.min_row, min(merged.max_row, last_row) + 1)
             texts |= {(r, c): text for r in rows for c in range(merged.min_col, min(merged.max_col, MAX_COLUMNS) + 1)}
-    columns = sorted(c for c in {column for _, column in texts} if not any(h.min <= c <= h.max for h in hidden))
+    used = {column for _, column in texts}
+    columns = sorted(c for c in used | {c + 1 for c in used} if not any(h.min <= c <= h.max for h in hidden))
     previous = 0
     for row in sorted({row for row, _ in texts}):
         if row > previous + 1:
@@ -64,53 +115,20 @@ def _shown_rows(sheet: Any) -> Iterator[list[str]]:
         previous = row
 
 
-def _tables(rows: list[list[str]]) -> list[list[list[str]]]:
-    """An empty row parts two tables, unless figures go on after it."""
-    tables: list[list[list[str]]] = []
-    for filled, group in groupby(rows, any):
-        block = list(group)
-        if filled and tables and any(map(is_figure, block[0])):
-            tables[-1] += block
-        elif filled:
-            tables.append(block)
-    return tables
-
-
 def _shown(cell: Any) -> str:
-    value, code = cell.value, cell.number_format
-    if value is None or cell.font.strike:
-        return ""
-    if isinstance(value, datetime) and "h" not in code.lower():
+    return "" if cell.value is None or cell.font.strike else as_shown(cell.value, cell.number_format)
+
+
+def as_shown(value: object, code: str) -> str:
+    """A date keeps the parts that its format shows, in ISO's order."""
+    letters = re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code.lower())
+    if isinstance(value, datetime) and "h" not in letters:
         value = value.date()
-    if isinstance(value, date) and "d" not in _LITERAL.sub("", code.lower()) and "y" in code.lower():
-        return value.strftime("%Y-%m" if "m" in code.lower() else "%Y")
-    if isinstance(value, bool | str | date | time) or not isinstance(value, int | float):
-        return str(value).upper() if isinstance(value, bool) else str(value)
-    return displayed(value, code)
-
-
-def displayed(value: float, code: str) -> str:
-    """A number in one of Excel's formats: its rounding, its percent sign, its currency, its thousands left off."""
-    sections = code.split(";")
-    place = 1 if value < 0 else 0  # the sections are for a positive number, a negative one, and zero
-    if value == 0:
-        place = 2
-    has_own_section = place < len(sections)
-    literals: list[str] = []
-
-    def set_aside(found: re.Match[str]) -> str:
-        literals.append(found[1] or found[2] or found[3] or "")
-        return "\0"
-
-    form = _LITERAL.sub(set_aside, sections[place if has_own_section else 0])
-    digits, size = _DIGITS.search(form), Decimal(f"{abs(value):.15g}")
-    if re.search(r"(?i)general|@|E[+-]|/", form):
-        form = re.sub(r"[^\0]+", lambda _: f"{size.normalize():f}", form, count=1)
-    elif digits:
-        size *= Decimal(100) ** form.count("%") / Decimal(1000) ** (len(digits[0]) - len(digits[0].rstrip(",")))
-        decimals = len(digits[1] or digits[3] or "")
-        rounded = size.scaleb(decimals).to_integral(ROUND_HALF_UP).scaleb(-decimals)
-        grouped = "," if "," in digits[0].rstrip(",") else ""
-        form = form[: digits.start()] + f"{rounded:{grouped}.{decimals}f}" + form[digits.end() :]
-    text = re.sub("\0", lambda _: literals.pop(0), form).strip()
-    return f"-{text}" if value < 0 and not (has_own_section and re.search(r"[-(]", text)) and text else text
+    if isinstance(value, date) and "d" not in letters and "y" in letters:
+        return value.strftime("%Y-%m" if "m" in letters else "%Y")
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    return displayed(value, code) if isinstance(value, int | float) else str(value)

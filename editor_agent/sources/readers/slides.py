@@ -8,42 +8,52 @@ import pptx
 
 from editor_agent.language import lowered, raised
 from editor_agent.sources.readers.archives import open_archive
-from editor_agent.sources.readers.page import PAGE_BREAK, Page
-from editor_agent.sources.readers.sheets import displayed
+from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
+from editor_agent.sources.readers.slide_charts import read_chart
 from editor_agent.sources.readers.tables import as_markdown
 
 _PAGE_FURNITURE = ("sldNum", "ftr", "dt")
+_NEWER_SHAPES = "{*}cSld//{*}AlternateContent"
 
 
 def read_slides(data: bytes, _media_type: str = "") -> Page:
     open_archive(data)
     slides: list[str] = []
-    title = ""
-    for slide in pptx.Presentation(io.BytesIO(data)).slides:
-        lines = []
+    title, gaps = "", []
+    for number, slide in enumerate(pptx.Presentation(io.BytesIO(data)).slides, 1):
+        lines: list[str] = []
+        unread: list[str] = []
         if slide.element.get("show") not in ("0", "false"):
             heading = _text(slide.shapes.title.text_frame) if slide.shapes.title is not None else ""
             title = title or (heading if not slides else "")
             others = [shape for shape in slide.shapes if shape != slide.shapes.title]
             lines = [f"## {' '.join(heading.split())}"] if heading else []
-            lines += _lines(others)
+            lines += _lines(others, unread)
+            # Newer kinds of chart, and equations, stand beside the shapes that older programs know.
+            unread += ["a chart or a formula of a newer kind"] * len(slide.element.findall(_NEWER_SHAPES))
+        gaps += [f"{what} on slide {number} was not read" for what in dict.fromkeys(unread)]
         slides.append("\n".join(filter(None, lines)))
-    return Page(f"\n{PAGE_BREAK}".join(slides), title, paged=True)
+    return Page(f"\n{PAGE_BREAK}".join(slides), title, paged=True, gaps=gaps)
 
 
-def _lines(shapes: Any) -> Iterator[str]:
+def _lines(shapes: Any, unread: list[str]) -> Iterator[str]:
     for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
         is_hidden = shape.element.xpath("./*/p:cNvPr[@hidden = '1' or @hidden = 'true']")
         if is_hidden or set(shape.element.xpath("./*/p:nvPr/p:ph/@type")) & set(_PAGE_FURNITURE):
             continue
         if hasattr(shape, "shapes"):
-            yield from _lines(shape.shapes)
+            yield from _lines(shape.shapes, unread)
         elif shape.has_text_frame:
             yield _text(shape.text_frame)
         elif getattr(shape, "has_table", False):
             yield as_markdown(_grid(shape.table))
         elif getattr(shape, "has_chart", False):
-            yield from _chart(shape.chart)
+            try:
+                yield read_chart(shape.chart_part._element)
+            except (Unreadable, ValueError, LookupError):
+                unread.append("a chart")
+        elif kinds := shape.element.xpath("./a:graphic/a:graphicData/@uri"):
+            unread.append("a SmartArt diagram" if kinds[0].endswith("/diagram") else "an embedded object")
 
 
 def _text(frame: Any) -> str:
@@ -69,15 +79,3 @@ def _grid(table: Any) -> list[list[str]]:
             for covered in grid[top : top + cell.span_height] if cell.is_merge_origin else []:
                 covered[left : left + cell.span_width] = [grid[top][left]] * cell.span_width
     return grid
-
-
-def _chart(chart: Any) -> Iterator[str]:
-    """The figures that it is drawn from, under its title and those of its axes."""
-    yield " ".join(chart.element.xpath(".//c:title//a:t/text()"))
-    for plot in chart.plots:
-        grid = [["", *map(str, plot.categories)]]
-        for series in plot.series:
-            code = "".join(series._element.xpath("./c:val//c:formatCode/text()")) or "General"
-            grid.append([series.name, *("" if value is None else displayed(value, code) for value in series.values)])
-        if len(grid[0]) > 1:
-            yield as_markdown(grid, header_rows=1)

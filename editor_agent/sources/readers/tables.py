@@ -6,6 +6,8 @@ from itertools import pairwise
 from editor_agent.language import one_line
 from editor_agent.limits import MAX_COLUMNS
 
+NOT_READ = "(not read)"  # stands in a cell
+
 _FIGURE = re.compile(r"[^\w\s]{0,2} ?\d[\d,. ]*[^\w\s]{0,2}[⁰-⁹¹²³]*")
 _YEAR = re.compile(r"(19|20)\d\d([-–/]\d\d(\d\d)?)?")
 
@@ -35,7 +37,7 @@ def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
         header, count = [""] * len(header), 0
     lines = [_line(header), _line(["---"] * len(header))]
     group = ""
-    for row in _unwrapped(rows[count:]):
+    for row in rows[count:]:
         if _is_banner(row) and row[0] and not is_figure(row[0]) and len(row) > 2:
             group = row[0]  # it heads the rows under it, which may end up in another passage
             lines.append(_line([group, *[""] * (len(row) - 1)]))
@@ -43,17 +45,6 @@ def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
             is_headed = group and row[0]
             lines.append(_line([f"{row[0]} (after “{group}”)" if is_headed else row[0], *row[1:]]))
     return "\n".join([*titles, *lines, *notes])
-
-
-def _unwrapped(rows: list[list[str]]) -> list[list[str]]:
-    """A label that was too long for its cell may stand a line above its figures."""
-    joined: list[list[str]] = []
-    for row in rows:
-        if joined and not row[0] and joined[-1][0] and not any(joined[-1][1:]):
-            joined[-1] = [joined[-1][0], *row[1:]]
-        else:
-            joined.append(row)
-    return joined
 
 
 def _line(cells: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from editor_agent.addresses import addresses_in
 from editor_agent.files import decode
 from editor_agent.language import lowered, raised
 from editor_agent.sources.dates import iso_date
@@ -14,9 +15,8 @@ _UNSEEN = re.compile(
     r"|<(?P<box>\w+)\s[^<>]*(?:line-through|display: ?none|\shidden\b)[^<>]*>.*?</(?P=box)>"
     r"|~~(?=\S)[^~\n]+(?:\n[^~\n]+)*~~|(?m:^\[(?://|comment)\]: .*?$)|%%[^%]+%%)"
 )
-_ADDRESS = re.compile(r"(?<!\]\()https?://[^\s<>]*[^\s<>.,;)]|(?<=\]\()https?://(?:[^\s()]|\([^\s()]*\))+")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
-_NEW_BLOCK = re.compile(r"\s*(?:$|[#|>]|[-*+•] |\d{1,2}[.)、]\s)")
+_NEW_BLOCK = re.compile(r"\t|\u3000|\s*(?:$|[#|>]|\[[^\]]+\]: |[-*+•] |\d{1,2}[.)、]\s)")
 _FULL_LINE = 45  # bytes
 
 
@@ -38,12 +38,13 @@ def _read(data: bytes, is_markdown: bool) -> Page:
     parts, links = _FENCED.split(text), []
     for i in range(0, len(parts), 2):
         part = _as_shown(parts[i]) if is_markdown else parts[i]
-        links += _ADDRESS.findall(part) if "://" in part else []
+        links += addresses_in(part) if "://" in part else []
         parts[i] = _unwrapped(_LINK.sub(r"\1", part) if "](" in part else part)
     text = "".join(parts)
     heading = re.match(r"\s*# +(.+)", text)
     title = fields.get("title") or (heading[1] if heading else "")
-    return Page(text, title, iso_date(fields.get("date", "")), links=links)
+    description = fields.get("description") or fields.get("summary", "")
+    return Page(text, title, iso_date(fields.get("date", "")), links=links, description=description)
 
 
 def _as_shown(markdown: str) -> str:

@@ -10,6 +10,7 @@ import mammoth
 from lxml import etree
 from mammoth.docx.dingbats import dingbats
 
+from editor_agent.addresses import addresses_in
 from editor_agent.sources.readers.archives import open_archive
 from editor_agent.sources.readers.markup import Element, become_text, keep_apart, remove, table_text, text_of
 from editor_agent.sources.readers.page import Page
@@ -31,11 +32,12 @@ def read_word(data: bytes, _media_type: str = "") -> Page:
     )
     tree = lxml.html.document_fromstring(f"<html><body>{html.value}</body></html>")
     links = tree.xpath("//a/@href[starts-with(., 'http')]", smart_strings=False)
-    _inline_notes(tree)
+    notes = _inline_notes(tree)
     keep_apart(tree)
     lines = list(_lines(tree.body))
     title = lines[0].removeprefix("## ") if lines and lines[0].startswith("## ") else ""
-    return Page("\n".join(lines), title, links=links)
+    text = "\n".join(lines)
+    return Page(text, title, links=links + addresses_in(text), notes=notes)
 
 
 def _as_seen(data: bytes) -> io.BytesIO:
@@ -86,13 +88,22 @@ def _make_plain(root: Element) -> None:
             skipped.getparent().addnext(etree.Element(f"{_W}tc"))
     for moved in _find(root, "//w:moveTo"):
         moved.tag = f"{_W}ins"
+    for link in _find(root, "//w:fldSimple[contains(@w:instr, 'HYPERLINK')]"):  # mammoth knows the longer form
+        link[:0] = [_field("begin"), _run(link.get(f"{_W}instr"), "instrText"), _field("separate")]
+        link.append(_field("end"))
     etree.strip_elements(root, f"{_W}sdtPr", f"{_W}sdtEndPr")
     etree.strip_tags(root, f"{_W}sdt", f"{_W}sdtContent", f"{_W}fldSimple", f"{_W}customXml")
 
 
-def _run(text: str) -> Element:
+def _run(text: str, kind: str = "t") -> Element:
     run = etree.Element(f"{_W}r")
-    etree.SubElement(run, f"{_W}t").text = text
+    etree.SubElement(run, f"{_W}{kind}").text = text
+    return run
+
+
+def _field(part: str) -> Element:
+    run = _run("", "fldChar")
+    run[0].set(f"{_W}fldCharType", part)
     return run
 
 
@@ -102,16 +113,17 @@ def _equation_text(element: Element) -> str:
     return _EQUATION_FORMS.get(name, "{}").format(inside) if inside else ""
 
 
-def _inline_notes(tree: Element) -> None:
+def _inline_notes(tree: Element) -> list[str]:
     """A footnote may qualify its sentence, so it stays in the same passage."""
     notes = {}
     for note in tree.xpath("//li[starts-with(@id, 'footnote-') or starts-with(@id, 'endnote-')]"):
         keep_apart(note)
-        notes[f"#{note.get('id')}"] = text_of(note).rstrip("↑ ")
+        notes[f"#{note.get('id')}"] = f"(Note: {text_of(note).rstrip('↑ ')})"
         remove(note)
     for link in tree.xpath("//sup//a[@href]"):
         if note := notes.get(link.get("href")):
-            become_text(link.xpath("ancestor::sup")[0], f" (Note: {note})")
+            become_text(link.xpath("ancestor::sup")[0], f" {note}")
+    return list(notes.values())
 
 
 def _lines(parent: Element, indent: str = "") -> Iterator[str]:

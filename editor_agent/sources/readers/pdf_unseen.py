@@ -1,0 +1,97 @@
+"""The characters of a PDF page that are struck out, or that nobody can see."""
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+Box = tuple[float, float, float, float]  # left, bottom, right and top
+
+_THIN = 2.5  # points; a thicker line is a box
+_SAME_TONE = 12  # of 255
+_DARK = 128
+_MOST_PIXELS = 1_200  # along a page's longer side
+
+
+def unseen_characters(page: Any, textpage: Any) -> set[int]:
+    """By their places in the page's text."""
+    objects = list(_objects(page))
+    paths = [box for each, box in objects if each.type == pdfium.FPDF_PAGEOBJ_PATH]
+    lines = [box for box in paths if box[3] - box[1] <= _THIN < box[2] - box[0]] + list(_strike_marks(page))
+    struck = {index for line in lines for index in _crossed(textpage, line)}
+    texts = [(each, box) for each, box in objects if each.type == pdfium.FPDF_PAGEOBJ_TEXT]
+    has_backgrounds = any(box[3] - box[1] > _THIN for each, box in objects if each.type != pdfium.FPDF_PAGEOBJ_TEXT)
+    if not has_backgrounds:
+        texts = [(each, box) for each, box in texts if (tone := _tone(each)) is None or tone > _DARK]
+    return struck | (_invisible(page, textpage, texts) if texts else set())
+
+
+def _objects(page: Any, form: Any = None, outer: Any = None) -> Iterator[tuple[Any, Box]]:
+    """With their places on the page, those inside a form too."""
+    for each in page.get_objects(max_depth=1, form=form):
+        if each.type == pdfium.FPDF_PAGEOBJ_FORM:
+            yield from _objects(page, each, each.get_matrix().multiply(outer) if outer else each.get_matrix())
+        else:
+            yield each, outer.on_rect(*each.get_bounds()) if outer else each.get_bounds()
+
+
+def _strike_marks(page: Any) -> Iterator[Box]:
+    """The lines that a reviewer has drawn with the strike-out tool."""
+    for number in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        mark, corners = pdfium.FPDFPage_GetAnnot(page, number), pdfium.FS_QUADPOINTSF()
+        if pdfium.FPDFAnnot_GetSubtype(mark) == pdfium.FPDF_ANNOT_STRIKEOUT:
+            for place in range(pdfium.FPDFAnnot_CountAttachmentPoints(mark)):
+                pdfium.FPDFAnnot_GetAttachmentPoints(mark, place, corners)
+                xs, middle = (corners.x1, corners.x2, corners.x3, corners.x4), (corners.y1 + corners.y3) / 2
+                yield min(xs), middle, max(xs), middle
+        pdfium.FPDFPage_CloseAnnot(mark)
+
+
+def _crossed(textpage: Any, line: Box) -> list[int]:
+    """A line through the middle of some characters, that begins and ends with them. A table's rule runs on."""
+    left, right, height = line[0], line[2], (line[1] + line[3]) / 2
+    ends = [pdfium.FPDFText_GetCharIndexAtPos(textpage, x, height, 12, 6) for x in (left + 2, right - 2)]
+    crossed = []
+    for index in range(max(0, min(ends) - 1), min(max(ends) + 2, textpage.count_chars())) if min(ends) >= 0 else []:
+        start, bottom, end, top = textpage.get_charbox(index, loose=True)
+        if left < (start + end) / 2 < right and 0.33 * (top - bottom) < height - bottom < 0.7 * (top - bottom):
+            crossed.append(index)
+    return crossed
+
+
+def _invisible(page: Any, textpage: Any, texts: list[tuple[Any, Box]]) -> set[int]:
+    """The page is drawn, and there is nothing to be seen where they stand."""
+    bitmap = page.render(min(1.5, _MOST_PIXELS / max(page.get_size())), grayscale=True, draw_annots=False)
+    picture, to_pixels = bitmap.to_pil(), bitmap.get_posconv(page).to_bitmap
+    unseen = set()
+    for each, box in texts:
+        (x1, y1), (x2, y2) = to_pixels(box[0], box[1]), to_pixels(box[2], box[3])
+        if abs(x2 - x1) > 1 and abs(y2 - y1) > 1:
+            darkest, lightest = picture.crop((min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2))).getextrema()
+            if lightest - darkest <= _SAME_TONE and not _may_lack_its_font(each, textpage, darkest):
+                unseen.add(_address(each.raw))
+    places = range(textpage.count_chars() if unseen else 0)
+    return {index for index in places if _address(pdfium.FPDFText_GetTextObject(textpage, index)) in unseen}
+
+
+def _may_lack_its_font(text: Any, textpage: Any, background: int) -> bool:
+    """Then it is blank only on this machine. Fonts for Latin letters are built in."""
+    tone, text.textpage = _tone(text), textpage
+    if tone is None or abs(tone - background) <= 2 * _SAME_TONE:
+        return False
+    font = pdfium.FPDFTextObj_GetFont(text)
+    return not pdfium.FPDFFont_GetIsEmbedded(font) and not text.extract().isascii()
+
+
+def _tone(text: Any) -> float | None:
+    """Its grey; None if it is not painted at all."""
+    red, green, blue, alpha = colour = [ctypes.c_uint() for _ in range(4)]
+    pdfium.FPDFPageObj_GetFillColor(text, *colour)
+    if not alpha.value or pdfium.FPDFTextObj_GetTextRenderMode(text) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:
+        return None
+    return 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value
+
+
+def _address(pointer: Any) -> int | None:
+    return ctypes.cast(pointer, ctypes.c_void_p).value

@@ -1,0 +1,204 @@
+"""Sheets and slides give the figures that a person sees, or say that they cannot."""
+
+import random
+import re
+import tracemalloc
+import zipfile
+from datetime import date
+from io import BytesIO
+
+import openpyxl
+import pptx
+import pytest
+import xlsxwriter
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.enum.chart import XL_CHART_TYPE
+
+from editor_agent.sources.readers import extract
+from editor_agent.sources.readers.number_formats import displayed
+from tests.sources.specimens import saved
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (1234.5, '"$"#,##0', "$1,235"),
+        (-1234, "#,##0;(#,##0)", "(1,234)"),
+        (2_500_000, '0.0,," m"', "2.5 m"),
+        (12, "[$€-407] 0.00", "€ 12.00"),
+        (5, ";;;", ""),
+        (640_000, '[>999999]#,,"M";[>999]#,"K";General', "640K"),
+        (3_400_000, '[>999999]#,,"M";[>999]#,"K";General', "3M"),
+        (-64, '[>999999]#,,"M";[>999]#,"K";General', "-64"),
+        (123_456, '0\\.0,"万"', "12.3万"),
+        (4_000, '0!.0,"万"', "0.4万"),
+        (1_234_567_890, '0"."00,,"亿"', "12.35亿"),
+        (0.5, "#.##", "0.5"),
+        (1.75, "# ?/?", "1.75"),
+        (1.5, '# ?/8 "in"', "1.5 in"),
+        (12_300, "0.00E+00", "12300"),
+        (-0.052, "0.0%;[Red]0.0%", "-5.2%"),
+        (0, '#,##0;-#,##0;"–"', "–"),
+        (7, '0 "a;b"', "7 a;b"),
+        (-9, '_($* #,##0_);_($* (#,##0);_($* "-"??_)', "$(9)"),
+        (0, '_($* #,##0_);_($* (#,##0);_($* "-"??_)', "$-"),
+        (42, "00000", "00042"),
+    ],
+)
+def test_a_number_is_read_in_its_format(value, code, shown):
+    assert displayed(value, code) == shown
+
+
+def test_a_scaled_number_is_never_further_from_its_value_than_its_rounding():
+    dice = random.Random(3)
+    for _ in range(300):
+        value, decimals, commas = (
+            dice.uniform(-1, 1) * 10 ** dice.randint(0, 11),
+            dice.randint(0, 3),
+            dice.randint(0, 3),
+        )
+        code = dice.choice(["#,##0", "0", '"$"#,##0']) + "." * bool(decimals) + "0" * decimals + "," * commas
+        shown = float(re.sub("[$,]", "", displayed(value, code)))
+        assert abs(shown - value / 1000**commas) <= 0.5001 * 10**-decimals, (value, code)
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return saved(book)
+
+
+def rewritten(data, part, change):
+    with zipfile.ZipFile(BytesIO(data)) as old, zipfile.ZipFile(file := BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name).decode()) if re.search(part, name) else old.read(name))
+    return file.getvalue()
+
+
+def table_rows(page):
+    return [line for line in page.text.splitlines() if line.startswith("|") and "---" not in line]
+
+
+def with_stand_in_results(*rows):
+    with xlsxwriter.Workbook(file := BytesIO()) as book:
+        sheet = book.add_worksheet("Sheet")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("make", [workbook, with_stand_in_results])
+def test_a_formula_with_no_saved_result_is_named(make):
+    page = extract(make(["Port", "Ships"], ["Ayr", 4], ["Total", "=SUM(B2:B2)"]), ".xlsx")
+    assert (
+        table_rows(page)[-1] == "| Total | (not read) |" and "“Sheet” has formulas with no saved result" in page.gaps[0]
+    )
+
+
+def test_a_formula_s_saved_result_is_read():
+    data = workbook(["Port", "Ships"], ["Ayr", 4], ["Total", "=SUM(B2:B2)"])
+    page = extract(rewritten(data, "sheet1", lambda xml: re.sub("<v ?/>|<v></v>", "<v>4</v>", xml)), ".xlsx")
+    assert (table_rows(page)[-1], page.gaps) == ("| Total | 4 |", [])
+
+
+def read_as(suffix, *rows):
+    text = "\n".join(",".join("" if cell is None else str(cell) for cell in row) for row in rows)
+    return table_rows(extract(workbook(*rows) if suffix == ".xlsx" else text.encode(), suffix))
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".csv"])
+def test_tables_side_by_side_are_two_and_a_spacer_column_parts_none(suffix):
+    two = read_as(
+        suffix, ["Port", "Ships", None, "Year", "Fees"], ["Ayr", 4, None, 2024, 7], ["Bude", 5, None, 2025, 8]
+    )
+    assert two == ["| Port | Ships |", "| Ayr | 4 |", "| Bude | 5 |", "| Year | Fees |", "| 2024 | 7 |", "| 2025 | 8 |"]
+    one = read_as(suffix, ["Port", "Ships", None, "Fees"], ["Ayr", 4, None, 7], ["Bude", 5, None, 8])
+    assert one == ["| Port | Ships | Fees |", "| Ayr | 4 | 7 |", "| Bude | 5 | 8 |"]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".csv"])
+def test_a_total_with_no_label_is_not_the_row_above_s(suffix):
+    rows = read_as(suffix, ["Port", "Ships"], ["Faro", 42], ["Porto", None], [None, 42])
+    assert rows[-2:] == ["| Porto |  |", "|  | 42 |"]
+
+
+def test_whole_columns_that_are_merged_take_little_memory():
+    merges = "".join(f'<mergeCell ref="{column}1:{column}1048576"/>' for column in "DEFGH")
+    data = workbook(["Port", "Ships"], ["Ayr", 4])
+    data = rewritten(
+        data, "sheet1", lambda xml: xml.replace("</sheetData>", f"</sheetData><mergeCells>{merges}</mergeCells>")
+    )
+    tracemalloc.start()
+    page, (_, peak) = extract(data, ".xlsx"), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert table_rows(page) == ["| Port | Ships |", "| Ayr | 4 |"] and peak < 20_000_000
+
+
+def deck(data, kind=XL_CHART_TYPE.COLUMN_CLUSTERED):
+    slides = pptx.Presentation()
+    slide = slides.slides.add_slide(slides.slide_layouts[5])
+    slide.shapes.title.text = "Traffic"
+    slide.shapes.add_chart(kind, 0, 0, 10**6, 10**6, data)
+    return saved(slides)
+
+
+def ships(labels, values=(4, 5, 6)):
+    data = CategoryChartData()
+    data.categories = labels
+    data.add_series("Ships", values)
+    return data
+
+
+def test_a_chart_s_dates_are_dates():
+    page = extract(deck(ships([date(2024, month, 1) for month in (1, 2, 3)])), ".pptx")
+    assert table_rows(page)[1:] == ["| 2024-01-01 | 4 |", "| 2024-02-01 | 5 |", "| 2024-03-01 | 6 |"]
+
+
+def test_a_chart_s_half_years_keep_their_years():
+    data = ships([], (4, 5, 6, 7))
+    for year in ("2024", "2025"):
+        category = data.add_category(year)
+        category.add_sub_category("H1"), category.add_sub_category("H2")
+    rows = table_rows(extract(deck(data), ".pptx"))
+    assert rows[1:] == ["| 2024 H1 | 4 |", "| 2024 H2 | 5 |", "| 2025 H1 | 6 |", "| 2025 H2 | 7 |"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "last"),
+    [
+        ("barChart", "bar3DChart", "| Cork | 6000000 |"),
+        (">6000000<", ">#N/A<", "Cork"),
+        ("</c:valAx>", '<c:numFmt formatCode="0.0,," sourceLinked="0"/></c:valAx>', "| Cork | 6.0 |"),
+    ],
+)
+def test_a_chart_is_read_in_three_dimensions_with_a_gap_or_in_millions(old, new, last):
+    data = deck(ships(["Ayr", "Bude", "Cork"], (4, 5, 6_000_000)))
+    page = extract(rewritten(data, r"charts/chart\d*\.xml$", lambda xml: xml.replace(old, new)), ".pptx")
+    assert (page.text.strip().splitlines()[-1], page.gaps) == (last, [])
+
+
+def test_a_scatter_chart_is_read():
+    data = XyChartData()
+    series = data.add_series("Cost")
+    for point in [(1.5, 40), (2.5, 55), (4, 70)]:
+        series.add_data_point(*point)
+    assert table_rows(extract(deck(data, XL_CHART_TYPE.XY_SCATTER), ".pptx"))[1:] == [
+        "| 1.5 | 40 |",
+        "| 2.5 | 55 |",
+        "| 4 | 70 |",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new", "named"),
+    [
+        (r"slides/slide1\.xml$", '2006/chart">', '2006/diagram">', "a SmartArt diagram"),
+        (r"charts/chart\d*\.xml$", "</c:valAx>", "<c:dispUnits/></c:valAx>", "a chart"),
+        (r"charts/chart\d*\.xml$", ">6<", ">six<", "a chart"),
+    ],
+)
+def test_what_a_slide_has_that_cannot_be_read_is_named_and_the_rest_is_read(part, old, new, named):
+    page = extract(rewritten(deck(ships(["Ayr", "Bude", "Cork"])), part, lambda xml: xml.replace(old, new)), ".pptx")
+    assert (page.text, page.gaps) == ("## Traffic", [f"{named} on slide 1 was not read"])
