@@ -182,6 +182,7 @@ class ChartPlan:
     points: list[str | None] = field(default_factory=list)  # for each row that is drawn, its first day or nothing
     decimal_mark: str = "."
     negative: list[str] = field(default_factory=list)  # words and signs that stand for a minus
+    scales: dict[str, int] = field(default_factory=dict)  # words for large numbers, each with its power of ten
     is_withheld: bool = False  # the text lacks its picture, and not because a person deleted that
     why_not: str = ""
 

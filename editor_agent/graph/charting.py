@@ -24,6 +24,7 @@ from editor_agent.sources.passages import opening
 
 _CONTEXT_BYTES = 2_500  # of the table's section
 _LONGEST = 160  # characters of a headline or a subject
+_POWERS = {10**power: power for power in range(2, 13)}
 
 
 class _Series(msgspec.Struct):
@@ -46,6 +47,7 @@ class _Reply(msgspec.Struct):
     unit: str = ""
     series_in: Literal["columns", "rows"] = "columns"
     negative: list[str] = []
+    scales: dict[str, int] = {}
 
 
 def with_charts_planned(job: Job, article: Article, text: str) -> Article:
@@ -110,6 +112,7 @@ def _read(job: Job, cells: Grid, reply: str) -> ChartPlan:
         points=[points.get(row) for row in range(len(rows) + 1)],
         decimal_mark=said.decimal_mark,
         negative=[word for word in said.negative if word.strip()],
+        scales={word: _POWERS[size] for word, size in said.scales.items() if word.strip() and size in _POWERS},
         is_withheld=True,
     )
 

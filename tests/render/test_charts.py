@@ -54,6 +54,10 @@ def chart(*table, labels=("North", "South", "East", "West"), **said):
         ({}, ["1.2亿人", "3500万人", "约80万人", "9000人"], [1.2e8, 3.5e7, 8e5, 9000]),
         ({"negative": ["("]}, ["(12)", "8", "(4)", "+1"], [-12, 8, -4, 1]),
         ({"negative": ["下降"]}, ["增长3%", "下降2%", "增长1%", "下降0.5%"], [3, -2, 1, -0.5]),
+        ({}, ["1兆820億円", "9,640億円", "152億5000万円", "8万4,500円"], [1.082e12, 9.64e11, 1.525e10, 84_500]),
+        ({}, ["10 405¹", "7,115*", "2’640.–", "0"], [10_405, 7115, 2640, 0]),
+        ({"scales": {"مليون": 6}}, ["٧٤٠ مليون", "٦٨٥٫٥ مليون", "٩ مليون", "٩٥٠٬٠٠٠"], [7.4e8, 6.855e8, 9e6, 9.5e5]),
+        ({"scales": {"million": 3}}, ["2 million", "3 million", "4 million", "95,500"], [2e6, 3e6, 4e6, 95_500]),
     ],
 )
 def test_the_values_are_the_table_s(said, cells, values):
@@ -69,6 +73,10 @@ def test_the_values_are_the_table_s(said, cells, values):
         ("Port | Cost", ["US$1", "A$2", "US$3", "US$4"]),
         ("Port | Size", ["1 km", "2 m", "3 km", "4 km"]),
         ("Port | Fee", ["$1 a month", "$20 a year", "$3 a month", "$4 a month"]),
+        ("Port | Size", ["1 m²", "2 m³", "3 m²", "4 m²"]),
+        ("Port | Germs", ["10⁶", "30", "40", "50"]),
+        ("Port | Ships", ["1万5", "3万", "4万", "5万"]),
+        ("Port | Ships", ["2 million 2023", "3 million", "4 million", "5 million"]),
         ("Port | Ships", ["10–20", "30", "40", "50"]),
         ("Port | Ships", ["1.200,5", "30", "40", "50"]),
         ("Port | Sales ($m)", ["800", "1.2 billion", "40", "50"]),

@@ -13,10 +13,11 @@ import pytest
 import xlsxwriter
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.util import Inches
 
 from editor_agent.sources.readers import extract
 from editor_agent.sources.readers.number_formats import displayed
-from tests.sources.specimens import saved
+from tests.sources.specimens import printed, saved
 
 
 @pytest.mark.parametrize(
@@ -43,6 +44,7 @@ from tests.sources.specimens import saved
         (7, '0 "a;b"', "7 a;b"),
         (-9, '_($* #,##0_);_($* (#,##0);_($* "-"??_)', "$(9)"),
         (0, '_($* #,##0_);_($* (#,##0);_($* "-"??_)', "$-"),
+        (-320, '#,##0;"▲"#,##0', "▲320"),
         (42, "00000", "00042"),
     ],
 )
@@ -184,10 +186,11 @@ def test_a_scatter_chart_is_read():
     series = data.add_series("Cost")
     for point in [(1.5, 40), (2.5, 55), (4, 70)]:
         series.add_data_point(*point)
-    assert table_rows(extract(deck(data, XL_CHART_TYPE.XY_SCATTER), ".pptx"))[1:] == [
-        "| 1.5 | 40 |",
-        "| 2.5 | 55 |",
-        "| 4 | 70 |",
+    assert table_rows(extract(deck(data, XL_CHART_TYPE.XY_SCATTER), ".pptx")) == [
+        "|  | x | y |",
+        "| Cost | 1.5 | 40 |",
+        "| Cost | 2.5 | 55 |",
+        "| Cost | 4 | 70 |",
     ]
 
 
@@ -195,10 +198,90 @@ def test_a_scatter_chart_is_read():
     ("part", "old", "new", "named"),
     [
         (r"slides/slide1\.xml$", '2006/chart">', '2006/diagram">', "a SmartArt diagram"),
-        (r"charts/chart\d*\.xml$", "</c:valAx>", "<c:dispUnits/></c:valAx>", "a chart"),
         (r"charts/chart\d*\.xml$", ">6<", ">six<", "a chart"),
     ],
 )
 def test_what_a_slide_has_that_cannot_be_read_is_named_and_the_rest_is_read(part, old, new, named):
     page = extract(rewritten(deck(ships(["Ayr", "Bude", "Cork"])), part, lambda xml: xml.replace(old, new)), ".pptx")
     assert (page.text, page.gaps) == ("## Traffic", [f"{named} on slide 1 was not read"])
+
+
+def sheet_with(fill, **options):
+    with xlsxwriter.Workbook(file := BytesIO(), options) as book:
+        fill(book.add_worksheet(), book.add_format)
+    return extract(file.getvalue(), ".xlsx")
+
+
+def test_a_cell_s_struck_raised_and_invisible_words_are_read_as_they_look():
+    def fill(sheet, look):
+        sheet.write_row("A1", ["Bench", "Germs", "Note"], look({"font_color": "white", "bg_color": "navy"}))
+        sheet.write_rich_string("A2", look({"font_strikeout": True}), "$210 ", "$185")
+        sheet.write_rich_string("B2", "3.2 × 10", look({"font_script": 1}), "5")
+        sheet.write("C2", "markup 2.47", look({"font_color": "white"}))
+
+    assert table_rows(sheet_with(fill)) == ["| Bench | Germs | Note |", "| $185 | 3.2 × 10⁵ |  |"]
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [(43904, 31, "2024-03-15"), (-10 / 1440, "h:mm", "-0:10"), (71.46 / 86_400, "mm:ss.0", "0:01:11.5")],
+)
+def test_chinese_dates_and_times_below_zero_are_no_serial_numbers(value, code, shown):
+    page = sheet_with(lambda sheet, look: sheet.write("A1", value, look({"num_format": code})), date_1904=True)
+    assert shown in page.text.replace("|", " ").split()
+
+
+def test_indented_rows_keep_their_group_and_a_text_box_is_read():
+    def fill(sheet, look):
+        for row, cells in enumerate([["Crop", "Tonnes"], ["Kenya", 9], ["Tea", 7], ["Uganda", 5], ["Tea", 3]]):
+            sheet.write_row(row, 0, cells, look({"indent": int(cells[0] == "Tea")}))
+        sheet.insert_textbox("E1", "Losses fell by 38%.")
+
+    page = sheet_with(fill)
+    assert table_rows(page)[2::2] == ["| Tea (after “Kenya”) | 7 |", "| Tea (after “Uganda”) | 3 |"]
+    assert page.text.endswith("Losses fell by 38%.")
+
+
+def test_a_group_after_an_empty_row_stays_under_the_table_s_headings():
+    page = extract(b"Region,Men,Women\nYoung,,\nBrest,15,13\n,,\nOld,,\nBrest,5,4\n", ".csv")
+    assert page.text.count("| --- |") == 2 and page.text.endswith("| Brest (after “Old”) | 5 | 4 |")
+
+
+def test_a_slide_s_figures_stay_with_their_captions_and_what_is_parked_beside_it_is_left_out():
+    slides = pptx.Presentation()
+    shapes = slides.slides.add_slide(slides.slide_layouts[6]).shapes
+    for text, left, top in [("87%", 4, 2), ("412", 0, 2), ("ships", 0, 4), ("on time", 4, 4), ("Draft: 71%", 11, 2)]:
+        shapes.add_textbox(Inches(left), Inches(top), Inches(3), Inches(1)).text = text
+    page = extract(saved(slides), ".pptx")
+    assert table_rows(page)[-2:] == ["| 412 | 87% |", "| ships | on time |"] and "71" not in page.text
+
+
+def test_a_chart_s_values_are_in_the_unit_of_their_own_axis():
+    unit = '<c:dispUnits><c:builtInUnit val="millions"/></c:dispUnits></c:valAx>'
+    data = deck(ships(["Ayr", "Bude", "Cork"], (4e6, 5e6, 6.5e6)))
+    page = extract(rewritten(data, r"charts/chart\d*\.xml$", lambda xml: xml.replace("</c:valAx>", unit)), ".pptx")
+    assert table_rows(page)[::3] == ["|  | Ships (in units of 1,000,000) |", "| Cork | 6.5 |"]
+
+
+def test_a_waterfall_s_unseen_bars_are_left_out_and_a_pie_gives_the_shares_that_it_shows():
+    data = ships(["Ayr", "Bude", "Cork"], (4, 1, 3))
+    pie = pptx.Presentation(BytesIO(deck(data, XL_CHART_TYPE.PIE)))
+    pie.slides[0].shapes[1].chart.series[0].data_labels.show_percentage = True
+    assert table_rows(extract(saved(pie), ".pptx"))[-1] == "| Ships (%) | 50% | 13% | 38% |"
+    data.add_series("Base", (0, 4, 5))
+    waterfall = pptx.Presentation(BytesIO(deck(data, XL_CHART_TYPE.COLUMN_STACKED)))
+    waterfall.slides[0].shapes[1].chart.plots[0].series[1].format.fill.background()
+    assert table_rows(extract(saved(waterfall), ".pptx"))[0] == "|  | Ships |"
+
+
+def test_a_pdf_s_years_stay_over_their_own_columns_though_the_figures_stand_to_their_right():
+    top = [(40, 700, "Berth"), (170, 700, "Imports by sea"), (370, 700, "Exports by sea")]
+    years = [(140 + 100 * place, 680, year) for place, year in enumerate(["2022", "2023"] * 2)]
+    rows = [(40, 660 - 20 * row, name) for row, name in enumerate(["North", "South"])]
+    rows = [
+        cell for x, y, name in rows for cell in [(x, y, name), *((180 + 100 * n, y, f"{n + 1}10") for n in range(4))]
+    ]
+    heading = table_rows(extract(printed([top + years + rows]), ".pdf"))[0]
+    assert (
+        heading == "| Berth | Imports by sea 2022 | Imports by sea 2023 | Exports by sea 2022 | Exports by sea 2023 |"
+    )

@@ -5,10 +5,12 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
+from editor_agent.article import ChartPlan
 from editor_agent.language import fold
 from editor_agent.language.numerals import scale_words
 
-_CELL = re.compile(r"(?P<before>\D*)(?P<number>\d(?:[\d.,'’\s]*\d)?)(?P<after>\D*)")
+_NUMBER = re.compile(r"(\d(?:[\d.,'’\s]*\d)?)")
+_FOOTNOTE = re.compile(r"(?<=\d)(?<!\b10)[⁰¹²³⁴-⁹]+|[*†‡]+")  # on a ten, it may be a power
 _MINUS = re.compile(r"[-−–](?=\S{0,4} ?$)")
 
 
@@ -24,39 +26,54 @@ class Value:
     is_scaled: bool  # by a word of its own, such as "million"
 
 
-def value_of(cell: str, decimal_mark: str, negative: list[str]) -> Value | None:
-    """None for a cell with no figure. `negative` has the words and signs that stand for a minus."""
-    if not re.search(r"\d", cell):
+def value_of(cell: str, plan: ChartPlan) -> Value | None:
+    """None for a cell with no figure."""
+    text = _FOOTNOTE.sub("", cell)
+    if not re.search(r"\d", text):
         return None
-    if not (found := _CELL.fullmatch(fold(cell))):
+    if re.search(r"\d[⁰¹²³⁴-⁹]", text):
         raise InDoubt(f"“{cell}” is not one figure")
-    before, after = found["before"], found["after"]
-    is_negative = bool(_MINUS.search(before)) or any(fold(word) in before + after for word in negative)
-    for word in negative:
+    text = fold(text.replace("²", " squared").replace("³", " cubed"))
+    before, *parts = _NUMBER.split(text.replace("٫", plan.decimal_mark).replace("٬", " "))
+    numbers, (*between, after) = parts[::2], parts[1::2]
+    is_negative = bool(_MINUS.search(before)) or any(fold(word) in before + after for word in plan.negative)
+    for word in plan.negative:
         before, after = before.replace(fold(word), ""), after.replace(fold(word), "")
     before = _MINUS.sub("", before).replace("+", "").strip()
     signs = "".join(sign for sign in before if unicodedata.category(sign) == "Sc")
     currency = "".join(re.findall(r"[A-Z]{1,3}(?=\W*$)", before)) + signs
-    power, unit = _scale_and_unit(after.strip(" )）"), is_money=bool(currency))
-    number = _number(found["number"], decimal_mark).scaleb(power)
-    unit = f"{currency} {unit.removesuffix('s')}".strip()
-    return Value(-number if is_negative else number, unit, before.replace(currency, "").strip(), power > 0)
+    after = re.sub(r"^[.,][-–—]+", "", after)  # it stands for no cents
+    scales = [_scale_and_unit(words.strip(" )）"), plan, is_money=bool(currency)) for words in [*between, after]]
+    amounts = [_number(each, plan.decimal_mark).scaleb(power) for each, (power, _) in zip(numbers, scales, strict=True)]
+    if any(map(str.isascii, between)) or not _are_parts_of_one(numbers, amounts, scales):
+        raise InDoubt(f"“{cell}” is not one figure")
+    number, unit = sum(amounts, Decimal()), f"{currency} {scales[-1][1].removesuffix('s')}".strip()
+    return Value(-number if is_negative else number, unit, before.replace(currency, "").strip(), scales[0][0] > 0)
+
+
+def _are_parts_of_one(numbers: list[str], amounts: list[Decimal], scales: list[tuple[int, str]]) -> bool:
+    """In 1兆820億, each is less than one of the unit before it. But 1万5 is said for 15,000."""
+    if len(numbers) > 1 and len(numbers[-1]) == 1 and not scales[-1][0]:
+        return False
+    pairs = zip(scales, amounts[1:], strict=False)
+    return all(power and not unit and following < 10**power for (power, unit), following in pairs)
 
 
 def _number(written: str, decimal_mark: str) -> Decimal:
     group = "[.'’\\s]" if decimal_mark == "," else "[,'’\\s]"
-    whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{2,3}})*{group}\d{{3}}|\d+"
+    whole = rf"(?!0)\d{{1,3}}(?:{group}\d{{2,3}})*{group}\d{{3}}|\d+"
     if not (found := re.fullmatch(rf"({whole})(?:{re.escape(decimal_mark)}(\d+))?", written)):
         raise InDoubt(f"{written} is not written as its other figures are")
     digits = re.sub(r"\D", "", found[1])
     return Decimal(f"{digits}.{found[2] or 0}")
 
 
-def _scale_and_unit(words: str, is_money: bool) -> tuple[int, str]:
+def _scale_and_unit(words: str, plan: ChartPlan, is_money: bool) -> tuple[int, str]:
     """A lone letter is a scale only for money: $5m is five million, and 5m is five metres."""
-    for word in sorted(scale_words(), key=len, reverse=True):
+    powers = {fold(word).lower(): power for word, power in plan.scales.items()} | scale_words()
+    for word in sorted(powers, key=len, reverse=True):
         rest = words[len(word) :]
         is_whole = not word.isascii() or (not rest[:1].isalpha() and (len(word) > 1 or is_money))
         if words.lower().startswith(word) and is_whole:
-            return scale_words()[word], rest.strip(" .")
+            return powers[word], rest.strip(" .")
     return 0, words.strip()

@@ -91,7 +91,7 @@ def _series(plan: ChartPlan, name: str, column: int, rows: Grid) -> Series:
     values: list[float | None] = []
     texts = []
     for row in rows:
-        value = value_of(row[column], plan.decimal_mark, plan.negative)
+        value = value_of(row[column], plan)
         direction = next((cell for cell in row if cell in plan.negative), "")
         if value and direction and len(_drawn(plan)) > 1:
             raise InDoubt(f"it is not clear which figures are “{direction}”")
@@ -106,13 +106,14 @@ def _series(plan: ChartPlan, name: str, column: int, rows: Grid) -> Series:
 def _require_one_scale(plan: ChartPlan, rows: Grid) -> None:
     def values_in(grid: Grid) -> list[Value]:
         cells = [row[column] for row in grid for column, _ in _drawn(plan)]
-        return [value for cell in cells if (value := value_of(cell, plan.decimal_mark, plan.negative))]
+        return [value for cell in cells if (value := value_of(cell, plan))]
 
     now, then = values_in(rows), values_in([row for row, _ in _points(plan, plan.cells)])
     if len({value.unit for value in now + then}) > 1:
         raise InDoubt("its figures are in different units")
-    # A bare figure may be in its heading's thousands, where another has millions of its own.
-    if len({value.is_scaled for value in now + then}) > 1 and not then[0].unit:
+    # A bare figure may be in its heading's thousands, where another has millions of its own. Then it is far smaller.
+    least_scaled = min((abs(value.number) for value in now + then if value.is_scaled), default=0)
+    if not then[0].unit and any(0 < abs(value.number) < least_scaled / 100 for value in now + then):
         raise InDoubt("only some of its figures say how large their unit is")
     if not {value.lead_in for value in now} <= {"", *(value.lead_in for value in then)}:
         raise InDoubt(CHANGED)

@@ -24,11 +24,20 @@ def _stacked(rows: Grid) -> list[Grid]:
     tables: list[Grid] = []
     for filled, group in groupby(rows, any):
         block = list(group)
-        if filled and tables and any(map(is_figure, block[0])):
+        if filled and tables and _goes_on(tables[-1], block):
             tables[-1] += block
         elif filled:
             tables.append(block)
     return tables
+
+
+def _goes_on(table: Grid, block: Grid) -> bool:
+    """With figures at once, or with the name of a group and then figures in the very same columns."""
+    if any(map(is_figure, block[0])):
+        return True
+    if len(block) < 2 or sum(map(bool, block[0])) > 1 or sum(map(is_figure, block[1])) < 2:
+        return False
+    return list(map(bool, block[1])) == list(map(bool, table[-1]))
 
 
 def _side_by_side(rows: Grid) -> list[Grid]:

@@ -58,6 +58,8 @@ def read_html(data: bytes, media_type: str = "") -> Page:
     )
     remove_unseen(tree)
     keep_apart(tree)
+    if len(headlines := tree.xpath("//h1")) == 1 and one_line(title or "") in text_of(headlines[0]):
+        title = text_of(headlines[0])  # it says all that the tab does, and more
     _remove_furniture(tree)
     blocks = _make_plain(tree)
     _join_story(tree)

@@ -32,12 +32,14 @@ def read_table(lines: list[Line]) -> tuple[str, bool]:
 
 
 def _unwrapped(grid: list[list[str]], lines: list[Line]) -> list[list[str]]:
-    """A label that was too long for its cell may stand above its figures, closer to them than one row to another."""
+    """The lines of a label that was too long for its cell stand closer together than one row to another."""
     steps = [abs(upper.bottom - lower.bottom) for upper, lower in pairwise(lines)]
     joined = grid[:1]
+    between_rows = [step for step, rows in zip(steps, pairwise(grid), strict=True) if all(any(r[1:]) for r in rows)]
     for row, step in zip(grid[1:], steps, strict=True):
-        if not row[0] and joined[-1][0] and not any(joined[-1][1:]) and step < 0.8 * median(steps):
-            joined[-1] = [joined[-1][0], *row[1:]]
+        above = joined[-1]
+        if above[0] and step < 0.85 * median(between_rows or steps) and not (any(above[1:]) and any(row[1:])):
+            joined[-1] = [f"{above[0]} {row[0]}".strip(), *(row[1:] if any(row[1:]) else above[1:])]
         else:
             joined.append(row)
     return joined
@@ -74,6 +76,8 @@ def _overlap(cell: Cell, column: Span) -> bool:
 def _placed(cells: list[Cell], columns: list[Span]) -> list[str] | None:
     if len(cells) == len(columns):
         return [cell.text for cell in cells]
+    if len(cells) == len(columns) - 1 and cells[0].left > columns[0][1]:  # only the label is missing
+        return ["", *(cell.text for cell in cells)]
     row = [""] * len(columns)
     for cell in cells:
         under = [place for place, column in enumerate(columns) if _overlap(cell, column)]
@@ -83,5 +87,7 @@ def _placed(cells: list[Cell], columns: list[Span]) -> list[str] | None:
             before = sum(column[1] <= cell.left for column in columns)
             under = [place for place in (before - 1, before) if 0 <= place < len(columns)]
         for place in under if cell is not cells[0] or under[0] else under[:1]:
+            if place and row[place]:
+                return None
             row[place] = f"{row[place]} {cell.text}".strip()
     return row

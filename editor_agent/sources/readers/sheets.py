@@ -5,18 +5,18 @@ import io
 import re
 import warnings
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
 from typing import Any
 
 from editor_agent.files import decode
 from editor_agent.limits import MAX_COLUMNS
 from editor_agent.sources.readers.archives import open_archive
+from editor_agent.sources.readers.cells import text_of_cell
+from editor_agent.sources.readers.drawings import text_of
 from editor_agent.sources.readers.grids import tables_in
-from editor_agent.sources.readers.number_formats import displayed
 from editor_agent.sources.readers.page import Page
-from editor_agent.sources.readers.tables import NOT_READ, as_markdown
+from editor_agent.sources.readers.tables import NOT_READ, as_markdown, under
 
 _MERGED_CELLS = 50_000  # that a sheet may have beyond those that it stores; openpyxl makes an object of each
 
@@ -37,23 +37,24 @@ def read_csv(data: bytes, _media_type: str = "") -> Page:
 def read_workbook(data: bytes, _media_type: str = "") -> Page:
     import openpyxl
 
+    archive = open_archive(data)
     with warnings.catch_warnings(action="ignore"):  # about features that it does not keep
-        book = openpyxl.load_workbook(_fit_to_load(data), data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(_fit_to_load(archive), data_only=True, keep_links=False, rich_text=True)
     parts, gaps = [], []
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         rows = list(_shown_rows(sheet))
-        if tables := list(map(as_markdown, tables_in(rows))):
-            parts += [f"## {sheet.title}", "\n\n".join(tables)]
+        if blocks := [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]:
+            parts += [f"## {sheet.title}", "\n\n".join(blocks)]
         if count := sum(row.count(NOT_READ) for row in rows):
             fix = "save the file in a spreadsheet program to have them"
             gaps.append(f"its sheet “{sheet.title}” has formulas with no saved result ({count}); {fix}")
     return Page("\n".join(parts), gaps=gaps)
 
 
-def _fit_to_load(data: bytes) -> io.BytesIO:
+def _fit_to_load(archive: zipfile.ZipFile) -> io.BytesIO:
     from lxml import etree
 
-    archive, copy = open_archive(data), io.BytesIO()
+    copy = io.BytesIO()
     # A program that works nothing out may store 0 for each formula, and ask for them to be worked out on opening.
     has_stand_ins = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
     with zipfile.ZipFile(copy, "w") as written:
@@ -98,7 +99,8 @@ def _bound_ranges(sheet: Any) -> None:
 def _shown_rows(sheet: Any) -> Iterator[list[str]]:
     hidden = [each for each in sheet.column_dimensions.values() if each.hidden]
     # Only the cells that exist: a sheet may claim to reach the last of a million rows.
-    texts = {place: text for place, cell in sheet._cells.items() if (text := _shown(cell))}
+    texts = {place: text for place, cell in sheet._cells.items() if (text := text_of_cell(cell))}
+    texts = _with_parents(sheet, texts)
     last_row = max((row for row, _ in texts), default=0)
     for merged in sheet.merged_cells.ranges:
         if text := texts.get((merged.min_row, merged.min_col), ""):
@@ -115,20 +117,30 @@ def _shown_rows(sheet: Any) -> Iterator[list[str]]:
         previous = row
 
 
-def _shown(cell: Any) -> str:
-    return "" if cell.value is None or cell.font.strike else as_shown(cell.value, cell.number_format)
+def _with_parents(sheet: Any, texts: dict[tuple[int, int], str]) -> dict[tuple[int, int], str]:
+    """An indented label that comes more than once, as in a pivot table, is told by the one that it stands under."""
+    counts = Counter((column, text) for (_, column), text in texts.items())
+    above: dict[int, list[tuple[float, str]]] = defaultdict(list)  # by column, with their indents
+    named = {}
+    for (row, column), text in sorted(texts.items()):
+        cell = sheet._cells[row, column]
+        if cell.data_type != "s":
+            continue
+        indent = cell.alignment.indent
+        above[column] = parents = [each for each in above[column] if each[0] < indent]
+        if parents and counts[column, text] > 1 and cell.alignment.horizontal != "right":
+            named[row, column] = under(text, " / ".join(name for _, name in parents))
+        parents.append((indent, text))
+    return texts | named
 
 
-def as_shown(value: object, code: str) -> str:
-    """A date keeps the parts that its format shows, in ISO's order."""
-    letters = re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code.lower())
-    if isinstance(value, datetime) and "h" not in letters:
-        value = value.date()
-    if isinstance(value, date) and "d" not in letters and "y" in letters:
-        return value.strftime("%Y-%m" if "m" in letters else "%Y")
-    if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    if isinstance(value, bool):
-        return str(value).upper()
-    return displayed(value, code) if isinstance(value, int | float) else str(value)
+def _text_boxes(sheet: Any, archive: zipfile.ZipFile) -> Iterator[str]:
+    from lxml import etree
+
+    for part in (each.target for each in sheet._rels if each.Type.endswith("/drawing")):
+        drawing = etree.fromstring(archive.read(part), etree.XMLParser(resolve_entities=False))
+        for shape in drawing.iter("{*}sp"):
+            is_hidden = shape.find("*/{*}cNvPr[@hidden='1']") is not None
+            is_a_stand_in = shape.getparent().tag.endswith("}Fallback")  # which tells older programs what they miss
+            if not is_hidden and not is_a_stand_in and (text := text_of(shape)):
+                yield text

@@ -41,10 +41,15 @@ def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
         if _is_banner(row) and row[0] and not is_figure(row[0]) and len(row) > 2:
             group = row[0]  # it heads the rows under it, which may end up in another passage
             lines.append(_line([group, *[""] * (len(row) - 1)]))
-        elif not count or row != rows[0]:
+        elif row not in rows[:count]:  # the heading comes again on each page
             is_headed = group and row[0]
-            lines.append(_line([f"{row[0]} (after “{group}”)" if is_headed else row[0], *row[1:]]))
+            lines.append(_line([under(row[0], group) if is_headed else row[0], *row[1:]]))
     return "\n".join([*titles, *lines, *notes])
+
+
+def under(label: str, group: str) -> str:
+    """It claims no more than can be seen: the label may be the group's last, or the first after it."""
+    return f"{label} (after “{group}”)"
 
 
 def _line(cells: list[str]) -> str:

@@ -1,0 +1,81 @@
+"""One cell of a spreadsheet, as it is displayed."""
+
+import re
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from editor_agent.language import lowered, raised
+from editor_agent.sources.readers.number_formats import displayed
+
+# The built-in formats for East Asian and Thai dates and times, which openpyxl takes for numbers.
+_LOCAL_DATES = {*range(27, 37), *range(50, 59), *range(71, 82)}
+_WHITE = {("rgb", "FFFFFF"), ("theme", "0"), ("indexed", "1"), ("indexed", "9")}
+
+
+def text_of_cell(cell: Any) -> str:
+    value, epoch = cell.value, cell.parent.parent.epoch
+    if value is None or _is_invisible(cell):
+        return ""
+    if isinstance(value, list):  # text with several looks
+        return "".join(_run(str(each), getattr(each, "font", cell.font)) for each in value)
+    if cell.data_type == "n" and cell.has_style and cell._style.numFmtId in _LOCAL_DATES:
+        from openpyxl.utils.datetime import from_excel
+
+        return as_shown(from_excel(value, epoch), "ymd h" if value % 1 else "ymd")
+    if isinstance(value, datetime) and value < epoch:  # a time that is below zero
+        value -= epoch
+    return "" if cell.font.strike else as_shown(value, cell.number_format)
+
+
+def _run(text: str, font: Any) -> str:
+    if font.strike:
+        return ""
+    if font.vertAlign == "superscript":
+        return raised(text)
+    return lowered(text) if font.vertAlign == "subscript" else text
+
+
+def _is_invisible(cell: Any) -> bool:
+    """In the colour of its background, which neither a table's style nor a rule may change."""
+    if not cell.font.color or cell.fill.fill_type not in (None, "solid"):
+        return False
+    ground = _colour(cell.fill.fgColor) if cell.fill.fill_type else "white"
+    if _colour(cell.font.color) != ground:
+        return False
+    from openpyxl.worksheet.cell_range import MultiCellRange
+
+    sheet = cell.parent
+    restyled = [rule.sqref for rule in sheet.conditional_formatting]
+    restyled += [MultiCellRange(table.ref) for table in sheet.tables.values()]
+    return not any(cell.coordinate in cells for cells in restyled)
+
+
+def _colour(colour: Any) -> str:
+    name = colour.type, str(colour.value)[-6:].upper()
+    return "white" if name in _WHITE and not colour.tint else f"{name} {colour.tint}"
+
+
+def as_shown(value: object, code: str) -> str:
+    """A date keeps the parts that its format shows, in ISO's order."""
+    letters = re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code.lower())
+    if isinstance(value, datetime) and "h" not in letters:
+        value = value.date()
+    if isinstance(value, date) and "d" not in letters and "y" in letters:
+        return value.strftime("%Y-%m" if "m" in letters else "%Y")
+    if isinstance(value, time):
+        value = datetime.combine(date.min, value) - datetime.min
+    if isinstance(value, timedelta):
+        return _duration(value, code.lower())
+    if isinstance(value, bool):
+        return str(value).upper()
+    return displayed(value, code) if isinstance(value, int | float) else str(value)
+
+
+def _duration(value: timedelta, code: str) -> str:
+    """Always from the hours on, since 1:30 alone could be minutes."""
+    decimals = len(found[1]) if (found := re.search(r"s\]?\.(0+)", code)) else 0
+    minutes, seconds = divmod(round(abs(value.total_seconds()), decimals), 60)
+    sign = "-" if value < timedelta() else ""
+    text = f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}"
+    width = decimals + 3 if decimals else 2
+    return f"{text}:{seconds:0{width}.{decimals}f}" if "s" in code else text
