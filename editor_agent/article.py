@@ -11,6 +11,7 @@ from editor_agent.assignment import Assignment, digest
 from editor_agent.errors import BadFile
 from editor_agent.holds import Hold, from_words
 from editor_agent.language import length
+from editor_agent.messages import only_words
 
 FORMAT = 1
 
@@ -277,11 +278,11 @@ class Article:
         head: dict[str, object] = {"format": FORMAT, "topic": self.topic, "slug": self.slug, "status": self.status}
         head["reasons"] = self.reasons
         sources = [replace(source, url=source.address) for source in self.sources]
-        fields = head | msgspec.to_builtins(self) | {"sources": sources}
+        fields = head | msgspec.to_builtins(self, enc_hook=only_words) | {"sources": sources}
         fields.pop("folder", None)
         if (stored := self.assignment.without_secrets()) != self.assignment:
             fields |= {"assignment": stored, "fingerprint": self.options}
-        return msgspec.json.format(msgspec.json.encode(fields), indent=1).decode()
+        return msgspec.json.format(msgspec.json.encode(fields, enc_hook=only_words), indent=1).decode()
 
     def with_body(self, sections: list[list[Sentence]]) -> "Article":
         """With those sentences in its sections, each of which keeps the passages that they cite."""

@@ -66,8 +66,21 @@ def _planned(job: Job, article: Article, table: Table) -> ChartPlan:
     context = opening(join_sentences(prose), job.room(_CONTEXT_BYTES, 1_500))
     question = prompt(job, "chart", title=plain(article.title.text), text=context, rows=table.cells)
     reply_tokens = 400 + 25 * max(len(table.cells), len(table.cells[0]))
+    doubts: list[InDoubt] = []
+
+    def read(reply: str) -> ChartPlan:
+        """If its choice cannot be drawn for certain, it may make one other."""
+        plan = _read(job, table.cells, reply)
+        try:
+            chart_of(plan, table.cells)
+        except InDoubt as doubt:
+            doubts.append(doubt)
+            if plan.subject and len(doubts) == 1:
+                raise BadReply(f"the program cannot draw that, as {doubt}; choose again, or give no chart") from None
+        return plan
+
     try:
-        plan = job.model.ask("chart", question, partial(_read, job, table.cells), reply_tokens)
+        plan = job.model.ask("chart", question, read, reply_tokens)
         chart_of(plan, table.cells)
         return _checked(job, plan, f"{plain(article.title.text)}\n{context}")
     except Outage:

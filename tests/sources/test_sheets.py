@@ -12,6 +12,7 @@ import pptx
 import pytest
 import xlsxwriter
 from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
@@ -45,6 +46,7 @@ from tests.sources.specimens import printed, saved
         (-9, '_($* #,##0_);_($* (#,##0);_($* "-"??_)', "$(9)"),
         (0, '_($* #,##0_);_($* (#,##0);_($* "-"??_)', "$-"),
         (-320, '#,##0;"▲"#,##0', "▲320"),
+        (-31, "0;0", "31"),
         (42, "00000", "00042"),
     ],
 )
@@ -285,3 +287,37 @@ def test_a_pdf_s_years_stay_over_their_own_columns_though_the_figures_stand_to_t
     assert (
         heading == "| Berth | Imports by sea 2022 | Imports by sea 2023 | Exports by sea 2022 | Exports by sea 2023 |"
     )
+
+
+@pytest.mark.parametrize("title", [[], [["Staff"]]])
+def test_a_table_straight_under_another_has_its_own_headings(title):
+    def fill(sheet, look):
+        rows = [["Lot", "Cost"], ["First", 150], *title, ["Trade", "Workers"], ["Masons", 45]]
+        for row, cells in enumerate(rows):
+            sheet.write_row(row, 0, cells, look({"bold": cells[0] in ("Lot", "Trade")}))
+
+    assert sheet_with(fill).text.endswith("| Trade | Workers |\n| --- | --- |\n| Masons | 45 |")
+
+
+def test_white_words_on_a_slide_are_read_only_where_something_is_behind_them():
+    slides = pptx.Presentation()
+    shapes = slides.slides.add_slide(slides.slide_layouts[6]).shapes
+    shapes.add_shape(1, 0, 0, Inches(3), Inches(1))
+    for text, top in [("On the banner", 0), ("On nothing", 4)]:
+        run = shapes.add_textbox(0, Inches(top), Inches(3), Inches(1)).text_frame.paragraphs[0].add_run()
+        run.text, run.font.color.rgb = text, RGBColor(255, 255, 255)
+    assert extract(saved(slides), ".pptx").text == "On the banner"
+
+
+def test_a_pdf_s_heading_between_two_columns_is_over_both_and_a_wrapped_label_keeps_its_figures():
+    def row(y, *cells):
+        return [(200 + 100 * place, y, cell) for place, cell in enumerate(cells)]
+
+    page = [(250, 700, "2023"), (450, 700, "2024"), *row(680, "Plan", "Real", "Plan", "Real")]
+    page += [(40, 660, "Schools"), *row(660, "11", "12", "13", "14")]
+    page += [(40, 640, "Pensions and"), (40, 628, "benefits"), *row(634, "21", "22", "23", "24")]
+    rows = table_rows(extract(printed([page]), ".pdf"))
+    assert rows[::2] == [
+        "|  | 2023 Plan | 2023 Real | 2024 Plan | 2024 Real |",
+        "| Pensions and benefits | 21 | 22 | 23 | 24 |",
+    ]

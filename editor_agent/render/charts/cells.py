@@ -40,7 +40,8 @@ def value_of(cell: str, plan: ChartPlan) -> Value | None:
     for word in plan.negative:
         before, after = before.replace(fold(word), ""), after.replace(fold(word), "")
     before = _MINUS.sub("", before).replace("+", "").strip()
-    signs = "".join(sign for sign in before if unicodedata.category(sign) == "Sc")
+    signs = "".join(sign for sign in before + after if unicodedata.category(sign) == "Sc")
+    after = after.translate(dict.fromkeys(map(ord, signs)))
     currency = "".join(re.findall(r"[A-Z]{1,3}(?=\W*$)", before)) + signs
     after = re.sub(r"^[.,][-–—]+", "", after)  # it stands for no cents
     scales = [_scale_and_unit(words.strip(" )）"), plan, is_money=bool(currency)) for words in [*between, after]]

@@ -1,6 +1,7 @@
 """The separate tables on one sheet."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 
 from editor_agent.sources.readers.tables import is_figure
@@ -22,13 +23,24 @@ def tables_in(rows: Grid) -> list[Grid]:
 def _stacked(rows: Grid) -> list[Grid]:
     """An empty row parts two tables, unless figures go on after it."""
     tables: list[Grid] = []
-    for filled, group in groupby(rows, any):
+    for filled, group in groupby(_parted_at_titles(rows), any):
         block = list(group)
         if filled and tables and _goes_on(tables[-1], block):
             tables[-1] += block
         elif filled:
             tables.append(block)
     return tables
+
+
+def _parted_at_titles(rows: Grid) -> Iterator[list[str]]:
+    """With an empty row where a title, headings and figures come straight after other figures."""
+    for place, row in enumerate(rows):
+        if 0 < place < len(rows) - 2 and len(set(row) - {""}) == 1:
+            above, headings, below = rows[place - 1], list(filter(None, rows[place + 1])), rows[place + 2]
+            are_headings = len(set(headings)) == len(headings) > 1 and not any(map(_is_a_quantity, headings))
+            if are_headings and any(map(is_figure, above)) and any(map(is_figure, below)):
+                yield []
+        yield row
 
 
 def _goes_on(table: Grid, block: Grid) -> bool:

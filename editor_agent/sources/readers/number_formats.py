@@ -43,7 +43,7 @@ def displayed(value: float, code: str) -> str:
         figure = _in_places(size, number)
     text = "".join([*map(_literal, before), figure, *map(_literal, after)]).strip()
     is_signed = re.search(r"[-−(]", "".join(map(_literal, before))) or text.endswith("-")
-    is_signed = is_signed or _has_its_own_minus(_sections(code))
+    is_signed = is_signed or _needs_no_minus(_sections(code))
     return f"-{text}" if value < 0 and not is_signed else text
 
 
@@ -73,12 +73,13 @@ def _section_for(value: float, sections: tuple[Section, ...]) -> Section:
     return ("General",)
 
 
-def _has_its_own_minus(sections: tuple[Section, ...]) -> bool:
-    """Its negative numbers have words or a sign, such as ▲, that the others lack. A colour is none."""
+def _needs_no_minus(sections: tuple[Section, ...]) -> bool:
+    """Its negative numbers are shown as they are, as with ▲, unless only their colour tells them from the others."""
     if len(sections) < 2 or any(_CONDITION.fullmatch(token) for section in sections for token in section):
         return False
     positive, negative = ("".join(_literal(each) for each in part if not _is_general(each)) for part in sections[:2])
-    return bool(set(negative) - set(positive) - set("0#?,. "))
+    is_coloured = any(token[0] == "[" and token[1] != "$" for token in sections[1])
+    return not is_coloured or bool(set(negative) - set(positive) - set("0#?,. "))
 
 
 def _is_general(token: str) -> bool:

@@ -136,11 +136,12 @@ def _is_table(lines: list[Line]) -> bool:
 
 def _is_row(lines: list[Line], start: int, place: int) -> bool:
     line, above = lines[place], lines[place - 1]
-    if line.page == above.page and not 0 < above.bottom - line.bottom < 3.5 * line.height:
+    highest = 2 * line.height if len(above.cells) == 1 and line.left > above.right else 0  # beside a wrapped label
+    if line.page == above.page and not -highest < above.bottom - line.bottom < 3.5 * line.height:
         return False
     if len(line.cells) > 1:
         return True
-    is_short = line.right - line.left < 0.45 * (lines[start].right - lines[start].left)
+    is_short = line.right - line.left < 0.45 * max(row.right - row.left for row in lines[start:place])
     goes_on = any(len(below.cells) > 1 for below in lines[place + 1 : place + 3])
     return is_short and goes_on and not _CAPTION.match(line.text)
 

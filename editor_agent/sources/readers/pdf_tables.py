@@ -20,6 +20,7 @@ def read_table(lines: list[Line]) -> tuple[str, bool]:
         cells = [cell for line in lines for cell in line.cells]
         return " ".join(cell.text for cell in sorted(cells, key=lambda cell: cell.left > middle)), True
 
+    lines = sorted(lines, key=lambda line: (line.page, -line.bottom))  # figures may stand between a label's lines
     columns = _columns(lines, most)
     grid, lined_up = [], True
     for line in lines:
@@ -55,8 +56,16 @@ def _columns(lines: list[Line], most: int) -> list[Span]:
     if len(columns) < most or (is_askew and len(heading) == most):  # so only their order tells
         return [(min(row[i].left for row in full), max(row[i].right for row in full)) for i in range(most)]
     beside = [cell for line in lines for cell in line.cells if not any(_overlap(cell, each) for each in columns)]
-    headed = [cell for cell in beside if cell in heading or cell.right < columns[0][0]]
+    headed = [cell for cell in beside if cell.right < columns[0][0] or _heads_its_own(cell, heading, columns)]
     return _merged(sorted(columns + [(cell.left, cell.right) for cell in headed]))
+
+
+def _heads_its_own(cell: Cell, heading: list[Cell], columns: list[Span]) -> bool:
+    """A heading between two columns that have none beside it stands over both."""
+    before = sum(column[1] <= cell.left for column in columns)
+    beside = columns[max(0, before - 1) : before + 1]
+    is_shared = len(beside) == 2 and not any(_overlap(other, column) for other in heading for column in beside)
+    return cell in heading and not is_shared
 
 
 def _merged(spans: list[Span]) -> list[Span]:

@@ -108,13 +108,23 @@ def _shown_rows(sheet: Any) -> Iterator[list[str]]:
             texts |= {(r, c): text for r in rows for c in range(merged.min_col, min(merged.max_col, MAX_COLUMNS) + 1)}
     used = {column for _, column in texts}
     columns = sorted(c for c in used | {c + 1 for c in used} if not any(h.min <= c <= h.max for h in hidden))
+    headings, with_figures = _rows_by_looks(sheet, texts)
     previous = 0
     for row in sorted({row for row, _ in texts}):
-        if row > previous + 1:
+        if row > previous + 1 or (row in headings and previous in with_figures):
             yield []
         if not sheet.row_dimensions[row].hidden:
             yield [texts.get((row, column), "") for column in columns[:MAX_COLUMNS]]
         previous = row
+
+
+def _rows_by_looks(sheet: Any, texts: dict[tuple[int, int], str]) -> tuple[set[int], set[int]]:
+    """Those with nothing but several bold words, and those with a number. Such words under numbers begin a table."""
+    cells = [cell for place, cell in sheet._cells.items() if place in texts and cell.value is not None]
+    bold = Counter(cell.row for cell in cells if cell.data_type == "s" and cell.font.bold)
+    counts = Counter(cell.row for cell in cells)
+    numbers = {cell.row for cell in cells if cell.data_type == "n" and not cell.font.bold}
+    return {row for row, count in bold.items() if count == counts[row] > 1}, numbers
 
 
 def _with_parents(sheet: Any, texts: dict[tuple[int, int], str]) -> dict[tuple[int, int], str]:

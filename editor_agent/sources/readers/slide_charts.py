@@ -134,11 +134,16 @@ def _labels(chart: Element, series: Element) -> Points:
 
 
 def _values(chart: Element, series: Element, name: str, axis: _Axis) -> Points:
-    """In the format of its labels or its axis, if that shows thousands or millions, as its title may then say."""
+    """In the format of its labels. Or of its axis, if that hides the minus as a population pyramid's does, or shows
+    thousands or millions, as its title may then say."""
     label_formats = series.findall("{*}dLbls/{*}numFmt") + series.getparent().findall("{*}dLbls/{*}numFmt")
-    codes = [*(map(_own_code, label_formats) if name != "xVal" else []), axis.code]
-    scale = next((code for code in codes if is_scaled(code) and not is_date_format(code)), "")
-    return _points(chart, series.find(f"{{*}}{name}"), "General" if axis.unit != 1 else scale, axis.unit)
+    codes = list(map(_own_code, label_formats)) if name in ("val", "yVal") and _shows(series, "showVal") else []
+    if axis.code and (is_scaled(axis.code) or displayed(-1, axis.code) == displayed(1, axis.code)):
+        codes.append(axis.code)
+    code = next((code for code in codes if code and not is_date_format(code)), "")
+    if _shows(series, "showPercent") and "%" in code:  # which is the format of its shares
+        code = ""
+    return _points(chart, series.find(f"{{*}}{name}"), "General" if axis.unit != 1 else code, axis.unit)
 
 
 def _shares(series: Element) -> Points:
@@ -149,14 +154,14 @@ def _shares(series: Element) -> Points:
     return {place: displayed(value / total, own if "%" in own else "0%") for place, value in values.items() if total}
 
 
-def _points(chart: Element, data: Element, scale: str = "", unit: float = 1) -> Points:
+def _points(chart: Element, data: Element, shown_as: str = "", unit: float = 1) -> Points:
     if data is None:
         return {}
     own_code = data.findtext(".//{*}formatCode")  # which only numbers have
     is_from_1904 = chart.find("{*}date1904[@val='1']") is not None
     points = {}
     for point in data.iter("{*}pt"):
-        value, code = point.findtext("{*}v") or "", scale or point.get("formatCode") or own_code
+        value, code = point.findtext("{*}v") or "", shown_as or point.get("formatCode") or own_code
         if code and not value.startswith("#") and value:
             epoch = CALENDAR_MAC_1904 if is_from_1904 else CALENDAR_WINDOWS_1900
             value = as_shown(from_excel(float(value), epoch) if is_date_format(code) else float(value) / unit, code)

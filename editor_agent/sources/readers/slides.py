@@ -9,6 +9,7 @@ from editor_agent.sources.readers.archives import open_archive
 from editor_agent.sources.readers.drawings import Placed, in_reading_order, text_of
 from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
 from editor_agent.sources.readers.slide_charts import read_chart
+from editor_agent.sources.readers.slide_unseen import extent, is_on, remove_invisible_text
 from editor_agent.sources.readers.tables import as_markdown
 
 _PAGE_FURNITURE = ("sldNum", "ftr", "dt")
@@ -24,9 +25,10 @@ def read_slides(data: bytes, _media_type: str = "") -> Page:
         lines: list[str] = []
         unread: list[str] = []
         if slide.element.get("show") not in ("0", "false"):
+            remove_invisible_text(slide)
             heading = text_of(slide.shapes.title.element) if slide.shapes.title is not None else ""
             title = title or (heading if not slides else "")
-            others = [shape for shape in slide.shapes if shape != slide.shapes.title and _is_on(deck, shape)]
+            others = [shape for shape in slide.shapes if shape != slide.shapes.title and is_on(deck, shape)]
             lines = [f"## {' '.join(heading.split())}"] if heading else []
             lines += _lines(others, unread)
             # Newer kinds of chart, and equations, stand beside the shapes that older programs know.
@@ -36,20 +38,9 @@ def read_slides(data: bytes, _media_type: str = "") -> Page:
     return Page(f"\n{PAGE_BREAK}".join(slides), title, paged=True, gaps=gaps)
 
 
-def _extent(shape: Any) -> tuple[tuple[int, int], tuple[int, int]]:
-    left, top = shape.left or 0, shape.top or 0
-    return (left, left + (shape.width or 0)), (top, top + (shape.height or 0))
-
-
-def _is_on(deck: Any, shape: Any) -> bool:
-    """What is parked beside a slide is never shown."""
-    spans = zip(_extent(shape), (deck.slide_width, deck.slide_height), strict=True)
-    return all(end >= 0 and not (size and start >= size) for (start, end), size in spans)
-
-
 def _lines(shapes: Any, unread: list[str]) -> list[str]:
     texts = [(shape, _text(shape, unread)) for shape in shapes]
-    return in_reading_order([Placed(text, *_extent(shape), "\n| " in text) for shape, text in texts if text])
+    return in_reading_order([Placed(text, *extent(shape), "\n| " in text) for shape, text in texts if text])
 
 
 def _text(shape: Any, unread: list[str]) -> str:

@@ -81,10 +81,12 @@ def _count_header_rows(rows: list[list[str]]) -> int:
 
 
 def _spread(header: list[list[str]]) -> list[list[str]]:
-    """In all rows but the last, a heading also stands over the empty cells to its right."""
+    """In all rows but the last, a heading also stands over the empty cells to its right. Not so in a row with
+    merged cells, which shows how far each of its headings reaches."""
     spread = [list(row) for row in header]
     for row, below in pairwise(spread):
-        for column in range(2, len(row)):
+        has_merged_cells = any(left and left == right for left, right in pairwise(row))
+        for column in range(2, 0 if has_merged_cells else len(row)):
             if not row[column] and below[column] and below[column - 1]:
                 row[column] = row[column - 1]
     return spread
