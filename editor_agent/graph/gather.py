@@ -30,6 +30,10 @@ def gather(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
         raise no_sources(job)
 
     queries = [job.assignment.topic, *(lookup.query for lookup in state["lookups"])]
+    if (
+        "choice" in state
+    ):  # the searches were for what the first pages lacked, and alone they would crowd out the basics
+        queries += state["choice"].needs
     dossier = brief + list(dict.fromkeys(state["answers"]))  # what the user's tools answered was asked for
     if job.assignment.web:
         room = int(job.dossier_room * (WEB_SHARE if job.assignment.sources else 1)) - _size(dossier)

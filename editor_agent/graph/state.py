@@ -146,6 +146,7 @@ class Choice:
     form: str
     hits: list[Hit]
     is_off_topic: bool = False
+    needs: list[str] = field(default_factory=list)  # what the article must tell, as keywords that find it in long pages
 
 
 @dataclass(frozen=True)

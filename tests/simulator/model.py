@@ -41,7 +41,7 @@ def answer(request, plant=0):
     if step == "research":
         return research(asked, body)
     if step == "plan":
-        return name_stretches(asked, chinese) if "A magazine story" in asked else choice(prompt)
+        return name_stretches(asked, chinese) if "A magazine story" in asked else choice(prompt, chinese)
     if step == "outline":
         return outline(prompt, chinese)
     if step == "trial" and body.get("tools"):
@@ -104,10 +104,12 @@ def filler(length, chinese, dice):
     return "".join(dice.choices(ZH_WORDS, k=length // 2)) if chinese else " ".join(dice.choices(WORDS, k=length))
 
 
-def choice(prompt):
+def choice(prompt, chinese):
     """The first results of each search, then the second ones, and so on. A search gives ten."""
     numbers = re.findall(r"(?m)^(\d+)\. ", "".join(re.findall(r"(?s)<results>(.*?)</results>", prompt)))
-    return "FORM: feature\nSOURCES: " + ", ".join(sorted(numbers, key=lambda number: (int(number) - 1) % 10))
+    sources = ", ".join(sorted(numbers, key=lambda number: (int(number) - 1) % 10))
+    needs = "; ".join(f"{one} {other}" for one in QUERIES[chinese] for other in QUERIES[chinese][:2])
+    return f"FORM: feature\nSOURCES: {sources}\nNEEDS: {needs}"
 
 
 def outline(prompt, chinese):
