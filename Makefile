@@ -11,9 +11,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e
 
-# The program asks with status 3 for the embedded model's packages, once it has sources and no key.
-with_local = EDITOR_MAKE_INSTALLS=local $(1); status=$$?; [ $$status = 3 ] || exit $$status; \
-	echo "Installing llama.cpp for the embedded model, once" >&2; $(INSTALL) ".[local]" && $(1)
+# The program asks for an extra by its status: 3 for the embedded model, once it has sources and no key, and 4 for Claude.
+with_extras = may="local anthropic"; while :; do EDITOR_MAKE_INSTALLS="$$may" $(1); status=$$?; \
+	case $$status in 3) extra=local;; 4) extra=anthropic;; *) exit $$status;; esac; \
+	may=$$(echo "$$may" | sed "s/$$extra//"); \
+	echo "Installing the $$extra packages, once" >&2; $(INSTALL) ".[$$extra]" || exit; done
 sources = $${SOURCES:+--sources="$$SOURCES"}
 
 .PHONY: help article batch graph desk test lint bench eval
@@ -24,17 +26,17 @@ help: ## list these commands
 
 article: .venv/.base ## TOPIC="…" [SOURCES=dir] [ARGS="…"]: write one article
 	@[ -n "$$TOPIC" ] || { echo 'Give a topic: make article TOPIC="…"' >&2; exit 2; }
-	@$(call with_local,$(BIN)/editor-agent write $(sources) $(ARGS) -- "$$TOPIC")
+	@$(call with_extras,$(BIN)/editor-agent write $(sources) $(ARGS) -- "$$TOPIC")
 
 batch: .venv/.base ## TOPICS=file [SOURCES=dir] [ARGS="…"]: write a list of topics
 	@[ -n "$$TOPICS" ] || { echo 'Give a list: make batch TOPICS=examples/topics.csv' >&2; exit 2; }
-	@$(call with_local,$(BIN)/editor-agent batch $(sources) $(ARGS) -- "$$TOPICS")
+	@$(call with_extras,$(BIN)/editor-agent batch $(sources) $(ARGS) -- "$$TOPICS")
 
 graph: .venv/.base ## draw the graph into docs/graph.mmd and docs/graph.png
 	@$(BIN)/editor-agent graph --out docs/graph.png $(ARGS)
 
 desk: .venv/.desk ## open the review desk
-	@$(BIN)/editor-agent serve $(ARGS)
+	@$(call with_extras,$(BIN)/editor-agent serve $(ARGS))
 
 test: .venv/.dev ## run the tests; those that lack a server, a browser or data are skipped, and named
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
@@ -63,5 +65,5 @@ eval: .venv/.base ## DATA=dir: measure the checks, page reading and coverage
 	@touch $@
 
 .venv/.dev: .venv/.base
-	@$(INSTALL) '.[dev,desk,cluster,mcp]'
+	@$(INSTALL) '.[dev,desk,cluster,mcp,anthropic]'
 	@touch $@

@@ -35,10 +35,11 @@ class Measured:
 
 
 @contextmanager
-def simulator(speed=1, pace="deepseek"):
-    """Gives the environment that points at it. One drafted sentence in ten needs repair."""
+def simulator(speed=1, pace="deepseek", limit=""):
+    """Gives the environment that points at it. `limit` is an option of its account. One drafted sentence in ten
+    needs repair."""
     command = [sys.executable, "-m", "tests.simulator", "--port=0", f"--speed={speed}", "--plant=0.1"]
-    command.append(f"--pace={pace}")
+    command += [f"--pace={pace}", *limit.split()]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
         try:
             env = dict(setting.split("=", 1) for setting in process.stdout.readline().split())

@@ -19,6 +19,7 @@ from tests.simulator.server import PACES
 from tests.sources.specimens import printed
 
 WORDS = peers.ARTICLE_WORDS
+TOKENS_A_MINUTE = 500_000  # OpenAI's first tier
 NO_SEARCH_LIMIT = {"EDITOR_SEARCH_RPS": "10000"}
 
 
@@ -110,6 +111,37 @@ def batch(folder, count=512):
             theirs = measure([*command, "topics.txt"], its_env, folder)
             _report_batch("gpt-researcher", theirs, count)
             print(f"    editor-agent is {theirs.wall / ours.wall:.2f} times as fast")
+
+
+def accounts(folder, count=32):
+    """Default articles at the default concurrency, under a new account's limits. The least time is what the limit
+    allows for the calls that were answered."""
+    Path(folder, "topics.txt").write_text("\n".join(topics(count)), "utf-8")
+    batch = [*COMMAND, "batch", "topics.txt"]
+    print(f"{count} topics at {TOKENS_A_MINUTE:,} tokens a minute")
+    with simulator(pace="openai", limit=f"--tokens-a-minute={TOKENS_A_MINUTE}") as env:
+        run = measure([*batch, "--output=tokens"], env, folder)
+        over = sum(request["charged"] for request in run.log) - TOKENS_A_MINUTE  # the first minute's are there at once
+        _report_limited("editor-agent", run, count, least=60 * over / TOKENS_A_MINUTE)
+    with simulator(pace="openai", limit=f"--tokens-a-minute={TOKENS_A_MINUTE}") as env:
+        if rival := _rival(env):
+            command, its_env = rival
+            _report_limited("gpt-researcher", measure([*command, "topics.txt"], its_env, folder), count)
+    print(f"{count} topics with three requests in flight")
+    with simulator(pace="openai", limit="--in-flight=3") as env:
+        env |= {"EDITOR_MODEL": "glm", "GLM_API_KEY": "any-key", "GLM_BASE_URL": env["OPENAI_BASE_URL"]}
+        run = measure([*batch, "--output=requests"], env, folder)
+        answered = [request for request in run.log if request["kind"] == "model" and request["status"] == 200]
+        _report_limited("editor-agent", run, count, least=sum(each["end"] - each["start"] for each in answered) / 3)
+
+
+def _report_limited(name, run, count, least=0):
+    refused = sum(request["status"] == 429 for request in run.log)
+    print(
+        f"  {name}: {run.wall:.0f} s, {60 * count / run.wall:.1f} articles a minute, "
+        f"{refused} of {run.count('model')} calls refused"
+        + (f", {run.wall / least:.2f} times the least time" if least else "")
+    )
 
 
 def large(folder):
@@ -216,7 +248,8 @@ def embedded(folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (article, cost, batch, commands, documents, ways, large, embedded)}
+    in_order = article, cost, batch, accounts, commands, documents, ways, large, embedded
+    parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; default: all but the last two")
     chosen = parser.parse_args().parts or list(parts)[:-2]

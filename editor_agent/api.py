@@ -31,7 +31,7 @@ def write_article(topic: str, *, output: Place = "output", **options: Any) -> Ar
     [outcome] = batch.outcomes
     if batch.stop:
         raise batch.stop
-    if outcome.result in ("failed", "parked"):
+    if outcome.result in ("failed", "parked", "removed"):
         raise ArticleError(
             outcome.reasons[0] + ("; it is parked until force=True" if outcome.result == "parked" else "")
         )

@@ -2,6 +2,8 @@
 
 from importlib.util import find_spec
 
+from editor_agent.messages import say
+
 
 class EditorError(Exception):
     """A failure with a known cause."""
@@ -19,7 +21,7 @@ class MissingExtra(UsageError):
     """An optional set of packages is needed and not installed."""
 
     def __init__(self, extra: str, purpose: str) -> None:
-        super().__init__(f"{purpose} needs the `{extra}` extra: in the project's folder, pip install '.[{extra}]'")
+        super().__init__(say("extra-missing", purpose=purpose, extra=extra))
         self.extra = extra
 
 
@@ -69,6 +71,10 @@ class Passing(EditorError):
         self.retry_after = retry_after
 
 
+class Throttled(Passing):
+    """The account may not send so much so fast. It counts as an attempt only while the service takes no call at all."""
+
+
 class Unreachable(Passing):
     """Nothing answers at that address, which a few seconds seldom change."""
 
@@ -90,3 +96,8 @@ class BadReply(Passing):
 def require_cluster_extra() -> None:
     if not all(map(find_spec, ["procrastinate", "psycopg", "psycopg_pool"])):
         raise MissingExtra("cluster", "PostgreSQL")
+
+
+def require_anthropic_extra() -> None:
+    if not find_spec("langchain_anthropic"):
+        raise MissingExtra("anthropic", "Claude")

@@ -20,6 +20,7 @@ _WORDS = {
     "too-short": "it is under half the length asked for: {length} of {wanted}",
     "stale-news": "it was planned as news, but its newest source is from {date}",
     "snippets-only": "none of its pages could be read, so it rests on a search's snippets",
+    "pages-unread": "none of its pages could be read, so it rests on a search's snippets; the usual cause: {cause}",
     "not-recent": "none of its sources is dated within the past {period}",
     "unsupported": "some sentences are not supported by their sources",
     "set-aside": "its front matter was changed to draft: true",

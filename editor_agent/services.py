@@ -27,6 +27,7 @@ PROVIDERS = {
     "gemini": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-3.8-flash", ("GEMINI",), "google"
     ),
+    "anthropic": Provider("https://api.anthropic.com", "claude-haiku-5-5", ("ANTHROPIC",), "anthropic", 200_000),
     "ollama": Provider("http://localhost:11434/v1", variables=("OLLAMA",), window=4_096, hosted=False),
     "local": Provider("", window=4_096, hosted=False),
 }

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from editor_agent.abilities import CAPABLE, EMBEDDED, Abilities
-from editor_agent.errors import UsageError
+from editor_agent.errors import UsageError, require_anthropic_extra
 from editor_agent.files import read_text
+from editor_agent.messages import changed
 from editor_agent.services import ENGINES, PROVIDERS, Service
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Settings:
     database_url: str = field(repr=False)
     token: str = field(repr=False)
     chat_model: "BaseChatModel | None" = field(default=None, repr=False)  # a program's own, in a provider's place
+    model_variable: str = "EDITOR_MODEL"  # which chose the model
     own_judge: "Settings | None" = None  # these settings with EDITOR_JUDGE_MODEL as their model
 
     @classmethod
@@ -122,10 +124,18 @@ class Settings:
     def redact(self, message: str) -> str:
         """Services echo keys in their errors. A key of a few letters is a placeholder, and part of ordinary words."""
         secrets = [self.token, urlsplit(self.database_url).password, *(s.key for s in self.services.values())]
-        for secret in secrets:
-            if secret and len(secret) >= 6:
-                message = message.replace(secret, "***")
-        return message
+
+        def hidden(text: str) -> str:
+            for secret in secrets:
+                if secret and len(secret) >= 6:
+                    text = text.replace(secret, "***")
+            return text
+
+        return changed(message, hidden)
+
+    def require_extras(self) -> None:
+        if "anthropic" in (self.provider, self.own_judge and self.own_judge.provider):
+            require_anthropic_extra()
 
 
 def _environment() -> dict[str, str]:
@@ -241,6 +251,7 @@ def _judge(values: Mapping[str, str], settings: Settings) -> Settings | None:
         provider=provider,
         model=name,
         chat_model=None,
+        model_variable="EDITOR_JUDGE_MODEL",
         model_timeout=_timeout(values, provider),
         window=int(_number(values, "EDITOR_JUDGE_MODEL_WINDOW", 0)),
         model_price=_price(values, "EDITOR_JUDGE_MODEL_PRICE"),

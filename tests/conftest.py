@@ -26,6 +26,7 @@ SETTINGS = (
     "ZAI_",
     "GLM_",
     "GEMINI_",
+    "ANTHROPIC_",
     "TAVILY_",
     "BOCHA_",
     "SEARXNG_",

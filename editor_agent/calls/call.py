@@ -31,6 +31,7 @@ class Call(Generic[T]):
     accept: Callable[[Any], T]  # raises BadReply to ask again
     worst_cost: Callable[[], float]
     rate: Rate | None = None
+    choice: str = ""  # the variable by which the user can choose another service
     keep: float = 0  # seconds for which other articles may reuse the reply
     optional: bool = False  # the article can do without it, so it is not tried for long and never stops the run
     once: bool = False  # a reply that cannot be used is not asked for again

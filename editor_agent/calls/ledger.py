@@ -6,14 +6,15 @@ import math
 import random
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from itertools import count
 from typing import TypeVar
 
 from editor_agent.article import Usage
 from editor_agent.assignment import digest
 from editor_agent.calls.call import Call
+from editor_agent.calls.in_flight import IN_FLIGHT
+from editor_agent.calls.pace import gate_of
 from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import (
     ArticleError,
@@ -24,8 +25,10 @@ from editor_agent.errors import (
     Outage,
     Passing,
     RunStopped,
+    Throttled,
 )
 from editor_agent.limits import MAX_CALLS, MAX_RETRY_AFTER, MAX_TOKENS
+from editor_agent.messages import say
 from editor_agent.progress import Reporter
 from editor_agent.settings import Settings
 from editor_agent.storage import replies
@@ -47,6 +50,7 @@ class Ledger:
     report: Reporter
     words: int = 0
     patient: bool = True
+    _begun: float = field(default_factory=time.time)
     _spent: list[Usage] = field(default_factory=list)
 
     def pay(self, call: Call[T]) -> T:
@@ -65,44 +69,71 @@ class Ledger:
     def _persist(self, call: Call[T], request: str) -> T:
         failures: Counter[type[Passing]] = Counter()
         complaint = ""
-        for attempt in count(1):
-            try:
-                return self._attempt(call, request, complaint)
-            except Passing as error:
-                failures[type(error)] += 1
-                backoff = min(FIRST_BACKOFF * 2 ** (attempt - 1), MAX_BACKOFF)
-                pause = error.retry_after or backoff * random.uniform(0.5, 1)
-                is_hurried = (call.optional or not self.patient) and attempt >= FEW_ATTEMPTS
-                is_hurried = is_hurried or (call.once and isinstance(error, BadReply))
-                if is_hurried or failures[type(error)] >= error.attempts or pause > MAX_RETRY_AFTER:
-                    cause = f"{call.stage}: {error} (attempt {attempt})"
-                    raise (ArticleError(cause) if isinstance(error, BadReply) else Outage(cause, call.stage)) from None
-                if isinstance(error, BadReply):
-                    complaint, pause = str(error), 0
-                else:
-                    self.report("retry", self.settings.redact(f"{error}; trying again in {math.ceil(pause)} s"))
-                self.limits.sleep(pause)
-        raise AssertionError
+        while True:
+            pause = 0.0
+            with gate_of(call.service).seat(self.limits.database, self._begun, self.limits.sleep):
+                try:
+                    return self._attempt(call, request, complaint)
+                except Throttled as error:
+                    self._slow_down(call, error)
+                except Passing as error:
+                    failures[type(error)] += 1
+                    self._give_up_if_due(call, error, failures[type(error)], failures.total())
+                    if isinstance(error, BadReply):
+                        complaint = str(error)
+                    else:
+                        pause = self._pause_after(error, failures.total())
+            self.limits.sleep(pause)
+
+    def _slow_down(self, call: Call[T], error: Throttled) -> None:
+        """The pause is for every call to that service, and this one keeps its place in the line."""
+        gate, database = gate_of(call.service), self.limits.database
+        stalls = gate.note_refusal(database, error.retry_after or 0)
+        self._give_up_if_due(call, error, stalls, max(1, stalls))
+        if stalls:
+            gate.pause(database, self._pause_after(error, stalls))
+        else:
+            self.report("notice", say("slowed", service=call.service))
+
+    def _give_up_if_due(self, call: Call[T], error: Passing, of_its_kind: int, attempts: int) -> None:
+        is_hurried = (call.optional or not self.patient) and attempts >= FEW_ATTEMPTS
+        is_hurried = is_hurried or (call.once and isinstance(error, BadReply))
+        if not is_hurried and of_its_kind < error.attempts and (error.retry_after or 0) <= MAX_RETRY_AFTER:
+            return
+        cause = say("gave-up", stage=call.stage, cause=error, count=attempts)
+        if isinstance(error, BadReply):
+            raise ArticleError(cause) from None
+        raise Outage(
+            say("service-down", cause=cause, choice=call.choice) if call.choice else cause, call.stage
+        ) from None
+
+    def _pause_after(self, error: Passing, attempts: int) -> float:
+        backoff: float = min(FIRST_BACKOFF * 2 ** (attempts - 1), MAX_BACKOFF)
+        pause = error.retry_after or backoff * random.uniform(0.5, 1)
+        self.report("retry", self.settings.redact(say("trying-again", cause=error, seconds=math.ceil(pause))))
+        return pause
 
     def _attempt(self, call: Call[T], request: str, complaint: str) -> T:
         self._check_ceiling()
-        with self.limits.reserving(call.worst_cost, self.settings.model_timeout) as reserve:
-            worst, reserve.cost = reserve.cost, 0
-            self.limits.wait_turn(call.service, call.rate)
-            self.limits.sleep(0)
-            started = time.time()
+        with ExitStack() as until_saved:
+            with self.limits.reserving(call.worst_cost, self.settings.model_timeout) as reserve:
+                worst, reserve.cost = reserve.cost, 0
+                self.limits.wait_turn(call.service, call.rate)
+                self.limits.sleep(0)
+                until_saved.enter_context(IN_FLIGHT.call())
+                started = time.time()
+                try:
+                    reply, usage = call.send(complaint)
+                except DeadlineMissed:
+                    reserve.cost = worst  # the service may still finish it, and bill it
+                    raise
+                reserve.cost = worst if usage.cost is None else usage.cost
+            kept = None
             try:
-                reply, usage = call.send(complaint)
-            except DeadlineMissed:
-                reserve.cost = worst  # the service may still finish it, and bill it
-                raise
-            reserve.cost = worst if usage.cost is None else usage.cost
-        kept = None
-        try:
-            result = call.accept(reply)
-            kept = json.dumps(reply)
-        finally:
-            self._record(call, request, kept, usage, started)
+                result = call.accept(reply)
+                kept = json.dumps(reply)
+            finally:
+                self._record(call, request, kept, usage, started)
         if call.keep and result:  # a search that found nothing must be tried again when its topic is
             replies.share(self.limits.database, request, kept, call.keep)
         return result
@@ -115,6 +146,7 @@ class Ledger:
 
     def _record(self, call: Call[T], request: str, reply: str | None, usage: Usage, started: float) -> None:
         replies.record(self.limits.database, self.key, request, call.stage, reply, usage, started)
+        gate_of(call.service).note_answer(self.limits.database)
         if call.has_ceiling:
             self._spent.append(usage)
         self.report("usage", call.stage, tokens=usage.input_tokens + usage.output_tokens, cost=usage.cost)

@@ -33,7 +33,7 @@ class Limits:
         self.stop = self.stop or error
         self._stopped.set()
 
-    def sleep(self, seconds: float) -> None:
+    def sleep(self, seconds: float = 0) -> None:
         """Raises as soon as the run has stopped."""
         if self._stopped.wait(max(0, seconds)):
             raise RunStopped(str(self.stop))

@@ -2,16 +2,16 @@
 
 import io
 import os
-import signal
 import sys
 from importlib import import_module
 from typing import NoReturn
 
+from editor_agent.cli import interruption
 from editor_agent.cli.parser import build_parser
 from editor_agent.cli.process import tune_for_threads
 from editor_agent.errors import EditorError, MissingExtra, UsageError
 
-INSTALL_AND_RETRY = 3  # a status for the Makefile alone, which asks for it
+INSTALL_AND_RETRY = {"local": 3, "anthropic": 4}  # statuses for the Makefile alone, which asks for them
 
 
 def main() -> NoReturn:
@@ -19,12 +19,17 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):  # cron and Windows pipes are not UTF-8 by themselves
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = run(sys.argv[1:])
+    try:
+        interruption.wait_for_calls_on_ctrl_c()
+        status = run(sys.argv[1:])
+        interruption.raise_if_interrupted()
+    except KeyboardInterrupt:
+        print("editor-agent: interrupted; the same command goes on from here", file=sys.stderr)
+        status = 130
     try:
         sys.stdout.flush()
     finally:
-        os._exit(status)  # all is saved as it happens, so calls that are still out need not be waited for
+        os._exit(status)  # all is saved as it happens, so no thread need be waited for
 
 
 def run(arguments: list[str]) -> int:
@@ -32,12 +37,15 @@ def run(arguments: list[str]) -> int:
     from editor_agent.settings import Settings
     from editor_agent.storage.output_folder import OutputFolder
 
+    make_installs = os.environ.get("EDITOR_MAKE_INSTALLS", "").split()
     try:
         module, name = args.run.split(".")
         command = getattr(import_module(f"editor_agent.cli.{module}"), name)
         if "output" not in args:
             return int(command(args))
         settings = Settings.load(model=getattr(args, "model", None))
+        if "anthropic" in make_installs:  # the desk would find out only once it is open
+            settings.require_extras()
         if args.run == "reports.check":
             from editor_agent.cli import drafts
 
@@ -47,10 +55,7 @@ def run(arguments: list[str]) -> int:
     except BrokenPipeError:
         return 1
     except (EditorError, OSError) as error:
-        if isinstance(error, MissingExtra) and os.environ.get("EDITOR_MAKE_INSTALLS") == error.extra:
-            return INSTALL_AND_RETRY
+        if isinstance(error, MissingExtra) and error.extra in make_installs:
+            return INSTALL_AND_RETRY[error.extra]
         print(f"editor-agent: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
-    except KeyboardInterrupt:
-        print("editor-agent: interrupted; the same command goes on from here", file=sys.stderr)
-        return 130

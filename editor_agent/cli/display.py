@@ -95,7 +95,9 @@ def _line(event: Event, detailed: bool) -> str:
         case "retry" if detailed:
             return f"  {event.text}"
         case "section" if detailed:
-            return f"  done: {event.text or 'the opening'}"
+            from editor_agent.draft import plain
+
+            return f"  done: {plain(event.text) or 'the opening'}"
     return ""
 
 

@@ -12,6 +12,7 @@ from editor_agent.assignment import assign
 from editor_agent.calls.run_limits import Limits
 from editor_agent.cli.display import dollars, print_json
 from editor_agent.cli.trials import trials
+from editor_agent.messages import Message
 from editor_agent.runs.attempt import cause_of
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -24,25 +25,33 @@ def doctor(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     if not args.json:
         libraries = ", ".join(f"{name} {version(name)}" for name in ("editor-agent", "langgraph", "langchain-openai"))
         print(f"{libraries}; Python {platform.python_version()} on {platform.system()}")
-    findings, failed, spent = [], set(), Usage()
+    findings, failed = [], set()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch = OutputFolder(Path(folder))
         workspace = Workspace(replace(settings, model_timeout=min(settings.model_timeout, _PATIENCE)), scratch)
+        ledger = replace(workspace.ledger(assign("doctor"), Limits(scratch.database)), patient=False)
         for trial in trials(settings, outputs):
             if trial.needs in failed:
-                continue
-            ledger = replace(workspace.ledger(assign(trial.name), Limits(scratch.database)), patient=False)
-            try:
-                finding = trial.run(ledger)
-            except Exception as error:  # a fault of ours belongs in the report too
-                finding = "; ".join(filter(None, [cause_of(error, settings), trial.advice]))
                 failed.add(trial.name)
-            spent = sum(ledger.usage().values(), spent)
+                continue
+            try:
+                finding = trial.run(
+                    replace(ledger, limits=Limits(scratch.database))
+                )  # a refused key stops only its own
+            except Exception as error:  # a fault of ours belongs in the report too
+                finding = _finding(cause_of(error, settings), trial.advice)
+                failed.add(trial.name)
             findings.append({"name": trial.name, "ok": trial.name not in failed, "finding": finding})
             if not args.json:
                 print(f"{'MEND' if trial.name in failed else 'ok':<5}{trial.name:<11}{finding}", flush=True)
+        spent = sum(ledger.usage().values(), Usage())
     if args.json:
         print_json(findings)
     else:
         print(f"{spent.calls} calls: {dollars(spent.cost)}")
     return 2 if failed else 0
+
+
+def _finding(cause: str, advice: str) -> str:
+    names_its_setting = isinstance(cause, Message) and "variable" in cause.values
+    return cause if names_its_setting or not advice else f"{cause}; {advice}"

@@ -6,22 +6,26 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
 
 from editor_agent.article import Passage, Source
 from editor_agent.calls.ledger import Ledger
-from editor_agent.errors import UsageError
+from editor_agent.errors import ArticleError, Outage, UsageError
 from editor_agent.factcheck import check_claims
 from editor_agent.graph import tools
 from editor_agent.models import embedded
-from editor_agent.models.chat import Model
+from editor_agent.models.chat import Listener, Model
 from editor_agent.models.images import image_service
 from editor_agent.settings import Settings
+from editor_agent.sources.fetching import fetch
 from editor_agent.sources.mcp_servers import tools_of
-from editor_agent.sources.search import Search
+from editor_agent.sources.readers import Unreadable, extract, suffix_of
+from editor_agent.sources.search import Hit, Search
 from editor_agent.storage.output_folder import OutputFolder
 
 _PASSAGE = Passage.of(Source("Port news"), "The new crane was built in Leeds and shipped to Hull.")
+_QUERY = "solar power"
+_PAGES = 3  # that are tried, since any one site may refuse
 _CLAIMS = {"The crane was built in Leeds.": True, "The crane went from Hull to Leeds.": False}
 
 
@@ -40,13 +44,15 @@ def trials(settings: Settings, outputs: OutputFolder) -> Iterator[Trial]:
         yield Trial("model", _model, f"{_see(settings, settings.provider)} and EDITOR_MODEL")
         another = "choose another model with EDITOR_MODEL"
         yield Trial("tools", _tools, f"articles would be written from their first search alone; {another}", "model")
-        yield Trial("stream", _stream, f"`revise` and the desk's chat need it; {another}", "model")
+        yield Trial("stream", _stream, f"`revise` and the desk's chat need it; {another}", "tools")
     if settings.own_judge:
         yield Trial("judge", _judge, f"{_see(settings, settings.own_judge.provider)} and EDITOR_JUDGE_MODEL")
     elif settings.judge:
         yield Trial("judge", _judge, "choose another with EDITOR_JUDGE_MODEL or EDITOR_MODEL", "model")
     others = [name for name in settings.engines if name not in (settings.search_engine, "wikipedia")]
     yield Trial("search", partial(_search, settings.search_engine), _see(settings, settings.search_engine))
+    if settings.search_engine != "wikipedia":  # whose pages come by its API
+        yield Trial("page", _page, "articles would rest on snippets; see your network and its proxy", "search")
     for name in others:
         yield Trial(name, partial(_search, name), _see(settings, name))
     if settings.embeddings:
@@ -79,26 +85,48 @@ def _embedded(ledger: Ledger) -> str:
 
 
 def _model(ledger: Ledger) -> str:
+    """A free key may have only twenty requests a day. So when all is well, this trial and the next two make two
+    calls between them, and the ledger gives each reply again to the trial that follows."""
     model, settings = _model_of(ledger), ledger.settings
-    model.ask("trial", model.prompt("trial"), str, 20)
+    try:
+        _first_turn(model)
+    except Outage:
+        raise
+    except ArticleError:  # it may only be the tools that it refuses
+        model.ask("trial", model.prompt("trial"), str, 20)
     url = settings.services[settings.provider].url
     return f"{settings.provider}:{model.name} answers at {url}; prompts are fitted to {model.window:,} tokens"
 
 
-def _tools(ledger: Ledger, listen: Callable[[str, str], None] | None = None) -> str:
-    """With the researcher's real tools, which a provider may refuse, and a second turn, which hands the first back."""
-    model, schemas = _model_of(ledger), tools.schemas(tools.BUILT_IN)
-    question = model.prompt("trial-tools")
-    reply = model.turn("trial", question, schemas, 100, listen)
+def _first_turn(model: Model) -> AIMessage:
+    """With the researcher's real tools, which a provider may refuse."""
+    return model.turn("trial", model.prompt("trial-tools"), tools.schemas(tools.BUILT_IN), 100)
+
+
+def _second_turn(model: Model, sum_asked: str, listen: Listener | None) -> None:
+    """It hands the first turn back, and asks for another call."""
+    reply = _calling(_first_turn(model))
+    answers = [ToolMessage("391", tool_call_id=call["id"]) for call in reply.tool_calls]
+    messages = [*model.prompt("trial-tools"), reply, *answers, *model.prompt("trial-tools-again", sum=sum_asked)]
+    _calling(model.turn("trial", messages, tools.schemas(tools.BUILT_IN), 100, listen))
+
+
+def _calling(reply: AIMessage) -> AIMessage:
     if not reply.tool_calls:
         raise UsageError(f"it called no tool, and said {reply.text[:80]!r}")
-    answers = [ToolMessage("391", tool_call_id=call["id"]) for call in reply.tool_calls]
-    model.turn("trial", [*question, reply, *answers], schemas, 100, listen)
+    return reply
+
+
+def _tools(ledger: Ledger) -> str:
+    try:
+        _stream(ledger)
+    except (ArticleError, UsageError):  # it may only be the stream that fails
+        _second_turn(_model_of(ledger), "23 * 17", None)
     return "it calls a tool and takes its answer"
 
 
 def _stream(ledger: Ledger) -> str:
-    _tools(ledger, listen=lambda *_: None)
+    _second_turn(_model_of(ledger), "17 * 23 + 17", lambda *_: None)
     return "it does so in a stream too"
 
 
@@ -111,12 +139,30 @@ def _judge(ledger: Ledger) -> str:
     return "it tells a supported sentence from an unsupported one"
 
 
-def _search(engine: str, ledger: Ledger) -> str:
-    hits = Search(replace(ledger.settings, search_engine=engine), "en", ledger).find("solar power")
+def _hits(engine: str, ledger: Ledger) -> list[Hit]:
+    hits = Search(replace(ledger.settings, search_engine=engine), "en", ledger).find(_QUERY)
     if not hits:
-        raise UsageError(f"{engine} found nothing for “solar power”")
+        raise UsageError(f"{engine} found nothing for “{_QUERY}”")
+    return hits
+
+
+def _search(engine: str, ledger: Ledger) -> str:
+    hits = _hits(engine, ledger)
     unused = "" if engine == ledger.settings.search_engine else f"; EDITOR_SEARCH={engine} would use it"
     return f"{engine} gives {len(hits)} results{unused}"
+
+
+def _page(ledger: Ledger) -> str:
+    causes = []
+    for hit in _hits(ledger.settings.search_engine, ledger)[:_PAGES]:
+        try:
+            data, media_type = fetch(hit.source.url, ledger.settings.allow_private_urls)
+            extract(data, suffix_of(data, media_type), media_type)
+        except Unreadable as error:
+            causes.append(f"{hit.source.site}: {error}")
+        else:
+            return f"it reads a page of {hit.source.site}"
+    raise UsageError(f"no page could be read ({'; '.join(causes)})")
 
 
 def _meaning(ledger: Ledger) -> str:

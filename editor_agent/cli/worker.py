@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from editor_agent.cli.display import print_line
+from editor_agent.cli.interruption import end_at_once_on_ctrl_c
 from editor_agent.errors import UsageError
 from editor_agent.runs.cluster.worker import Worker
 from editor_agent.runs.workspace import Workspace
@@ -14,6 +15,7 @@ from editor_agent.storage.output_folder import OutputFolder
 
 
 def worker(args: Namespace) -> int:
+    end_at_once_on_ctrl_c()  # it then waits for its calls by itself, for as long as they take
     settings = Settings.load()
     if args.concurrency < 1:
         raise UsageError("concurrency must be above 0")

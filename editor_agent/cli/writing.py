@@ -131,6 +131,8 @@ def _remark(outcome: Outcome) -> str:
         remarks.append(f"failed: {reasons}")
     if outcome.result == "parked":
         remarks.append(f"parked after three failures, until --force: {reasons}")
+    if outcome.result == "removed":
+        remarks.append(reasons)
     if outcome.status == "needs-review":
         remarks.append(f"held for review: {reasons}")
     if outcome.changed:

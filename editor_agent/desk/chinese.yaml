@@ -20,6 +20,7 @@ it has code that is in no source: 有些代码在来源中找不到
 "it is under half the length asked for: {length} of {wanted}": "篇幅不到要求的一半：{length} / {wanted}"
 "it was planned as news, but its newest source is from {date}": "按新闻来写，但最新的来源是 {date} 的"
 "none of its pages could be read, so it rests on a search's snippets": 网页都无法读取，只依据了搜索摘要
+"none of its pages could be read, so it rests on a search's snippets; the usual cause: {cause}": "网页都无法读取，只依据了搜索摘要；主要原因：{cause}"
 "none of its sources is dated within the past {period}": "没有一个来源是最近{period}内的"
 some sentences are not supported by their sources: 有些句子得不到来源支持
 "its front matter was changed to draft: true": "文件头被改成了 draft: true"

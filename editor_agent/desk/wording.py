@@ -7,6 +7,8 @@ from pathlib import Path
 import yaml
 from fastapi import Request
 
+from editor_agent.messages import Message, in_language
+
 _FOLDER = Path(__file__).parent
 
 
@@ -24,6 +26,8 @@ def labels(language: str) -> dict[str, str]:
 
 def worded(message: str, language: str) -> str:
     """Messages are stored in English, and a service's or a judge's own words stay as they came."""
+    if isinstance(message, Message):
+        return in_language(message, language)
     for pattern, chinese in _translations() if language == "zh" else []:
         if found := pattern.fullmatch(message):
             parts = {

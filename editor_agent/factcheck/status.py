@@ -49,7 +49,7 @@ def faults(article: Article, judged: bool) -> Iterator[Hold]:
         yield hold("flagged", count=flagged) if flagged else hold("no-judge")
 
 
-def shortfalls(article: Article, length: int, form: str) -> Iterator[Hold]:
+def shortfalls(article: Article, length: int, form: str, why_unread: str = "") -> Iterator[Hold]:
     """Where a new article is not what was asked for."""
     if article.length < length / 2:
         yield hold("too-short", length=f"{article.length:,}", wanted=f"{length:,}")
@@ -60,7 +60,7 @@ def shortfalls(article: Article, length: int, form: str) -> Iterator[Hold]:
     passages = article.passages
     cited = [passages[cite] for sentence in article.body for cite in sentence.cites if passages[cite].source != BRIEF]
     if cited and all(passage.source.url and not passage.place for passage in cited):
-        yield hold("snippets-only")
+        yield hold("pages-unread", cause=why_unread) if why_unread else hold("snippets-only")
     recent = article.assignment.recent
     if recent and article.assignment.web and not any(s.date and is_recent(s.date, recent) for s in article.sources):
         yield hold("not-recent", period=recent)
@@ -72,6 +72,8 @@ def still_applies(old: Hold, article: Article) -> bool:
         case "too-short" | "stale-news" | "snippets-only" | "not-recent":
             wanted = int(old.values.get("wanted", "0").replace(",", ""))
             return old.code in (each.code for each in shortfalls(article, wanted, "news"))
+        case "pages-unread":
+            return old in shortfalls(article, 0, "", old.values["cause"])
         case "heading-removed":
             headings = [section.heading for section in article.sections]
             return not all(each.text for each in headings[1:]) or not any(

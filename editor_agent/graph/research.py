@@ -5,6 +5,7 @@ never shown the user's documents.
 """
 
 import math
+import re
 from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, AnyMessage
@@ -25,6 +26,7 @@ from editor_agent.sources.search import Hit
 ROUNDS = 3  # of tool calls
 FIRST_SHARE = 0.2  # of the dossier's room, that the researcher reads of the first pages
 _REPLY_TOKENS = 500
+_MOST_NEEDS = 10
 _TOOLS_AND_REPLY = 1_200  # tokens
 _SNIPPET, _SHORT_SNIPPET = 220, 60  # characters
 _RESULT_BYTES = 300  # in a small window
@@ -128,4 +130,6 @@ def _read_choice(job: Job, results: list[Hit], reply: str) -> Choice:
     if job.assignment.web and "SOURCES" not in fields:
         raise BadReply("it needs a FORM line and a SOURCES line")
     numbers = [number for number in numbers_in(fields.get("SOURCES", "")) if 0 < number <= len(results)]
-    return Choice(form_of(fields), [results[number - 1] for number in dict.fromkeys(numbers)])
+    hits = [results[number - 1] for number in dict.fromkeys(numbers)]
+    needs = [need.strip() for need in re.split("[;；]", fields.get("NEEDS", "")) if need.strip()]
+    return Choice(form_of(fields), hits, needs=needs[:_MOST_NEEDS])

@@ -54,7 +54,8 @@ def summary(state: State, job: Job) -> dict[str, Article]:
         close_to_sources=not job.can.compose,
     )
     article = with_headlines(article, headlines)
-    holds = [*removals(article), *faults(article, judged=bool(job.judge)), *shortfalls(article, job.words, plan.form)]
+    holds = [*removals(article), *faults(article, judged=bool(job.judge))]
+    holds += shortfalls(article, job.words, plan.form, job.library.why_unread())
     if any(unit.verdict == "unsupported" for unit in article.sentences):  # a heading of the user's, say
         holds.append(UNSUPPORTED)
     links, unplaced = place_links(job, article)

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import openai
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import (
     AIMessage,
     AIMessageChunk,
@@ -138,6 +139,7 @@ class Model:
         once: bool = False,
     ) -> T:
         settings, quirks = self.settings, self.quirks
+        body = quirks.body | (quirks.with_tools if tools else {}) | body
         request = json.dumps(
             [self.name, tools, [(m.content, getattr(m, "tool_calls", None)) for m in messages]], ensure_ascii=False
         )
@@ -153,7 +155,7 @@ class Model:
             nonlocal thinking
             again = [HumanMessage(render("again", settings.prompts, complaint=complaint))] if complaint else []
             started = datetime.now(UTC)
-            message = self._send(stage, messages + again, tools, quirks.body | body, cap(), listen)
+            message = self._send(stage, messages + again, tools, body, cap(), listen)
             if is_cut_off(message):
                 thinking *= 2
             return message.model_dump(mode="json"), self._usage(message, started)
@@ -166,7 +168,10 @@ class Model:
             return read(finished(AIMessage(**reply)))
 
         rate = Rate.each_second(settings.model_rps) if settings.model_rps else None
-        return self.payer.pay(Call(stage, settings.provider, request, send, accept, worst_cost, rate, once=once))
+        choice = "" if settings.chat_model else settings.model_variable
+        return self.payer.pay(
+            Call(stage, settings.provider, request, send, accept, worst_cost, rate, choice, once=once)
+        )
 
     def _send(
         self,
@@ -184,21 +189,20 @@ class Model:
 
         def exchange(responses_api: bool) -> BaseMessage:
             chat = client(service, self.name, settings.model_timeout, responses_api)
-            bound = chat.bind_tools(tools) if tools else chat
-            options = _options(self.quirks, body, cap, responses_api) | naming(stage)
-            if not listen:
-                return bound.invoke(messages, **options)
-            chunks: list[Any] = []
-            so_far = ""
-            for chunk in bound.stream(messages, **options):
-                chunks.append(chunk)
-                so_far += chunk.text
-                if chunk.text:
-                    listen(chunk.text, so_far)
-            return message_chunk_to_message(AIMessageChunk(content="") + chunks)
+            return _reply(
+                chat, messages, tools, _options(self.quirks, body, cap, responses_api) | naming(stage), listen
+            )
+
+        def by_claude_s_api() -> BaseMessage:
+            settings.require_extras()
+            from editor_agent.models import claude
+
+            with claude.our_errors(service, settings.model_variable):
+                chat = claude.claude(service, self.name, settings.model_timeout)
+                return _reply(chat, messages, tools, body | {"max_tokens": cap} | naming(stage), listen)
 
         def by_either_api() -> BaseMessage:
-            with our_errors(service):
+            with our_errors(service, settings.model_variable):
                 if self.quirks.responses_api and service not in _without_responses:
                     try:
                         return exchange(responses_api=True)
@@ -213,7 +217,8 @@ class Model:
             service = settings.services[settings.provider]
             if settings.embedded:
                 service = embedded.serve(self.name, self.window, self.report)
-            return within(settings.model_timeout, service.name, by_either_api)
+            send = by_claude_s_api if settings.provider == "anthropic" else by_either_api
+            return within(settings.model_timeout, service.name, send)
 
     def _usage(self, message: BaseMessage, started: datetime) -> Usage:
         counts = getattr(message, "usage_metadata", None)
@@ -222,11 +227,32 @@ class Model:
         tokens_in = counts["input_tokens"]
         tokens_out = max(counts["output_tokens"], counts["total_tokens"] - tokens_in)  # Gemini's thinking is only there
         details = counts.get("input_token_details", {})
-        cached, written = details.get("cache_read") or 0, details.get("cache_creation") or 0
+        cached = details.get("cache_read") or 0
+        written = details.get("cache_creation") or details.get("ephemeral_5m_input_tokens") or 0
         cost = (message.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter says
         if not isinstance(cost, int | float):
             cost = price(self.settings, started, tokens_in, tokens_out, cached, written)
         return Usage(1, tokens_in, cached, tokens_out, cost)
+
+
+def _reply(
+    chat: BaseChatModel,
+    messages: list[AnyMessage],
+    tools: Sequence[dict[str, Any]],
+    options: dict[str, Any],
+    listen: Listener | None,
+) -> BaseMessage:
+    bound = chat.bind_tools(tools) if tools else chat
+    if not listen:
+        return bound.invoke(messages, **options)
+    chunks: list[Any] = []
+    so_far = ""
+    for chunk in bound.stream(messages, **options):
+        chunks.append(chunk)
+        so_far += chunk.text
+        if chunk.text:
+            listen(chunk.text, so_far)
+    return message_chunk_to_message(AIMessageChunk(content="") + chunks)
 
 
 def _options(quirks: Quirks, body: dict[str, Any], cap: int, responses_api: bool) -> dict[str, Any]:

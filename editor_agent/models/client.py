@@ -126,6 +126,7 @@ def client(service: Service, model: str, timeout: float, responses_api: bool) ->
             stream_usage=True,
             search_alias="search_the_web" if may_be_dashscope and not responses_api else "",
             http_client=transport(service),
+            http_socket_options=() if service.is_on_this_machine else None,  # else it warns that it ignores a proxy
         )
     except (ImportError, ValueError):  # all else that it is built from has been validated
         raise UsageError(UNUSABLE_PROXY) from None
@@ -149,14 +150,15 @@ def lacks_the_route(error: openai.APIStatusError) -> bool:
 
 
 @contextmanager
-def our_errors(service: Service) -> Iterator[None]:
+def our_errors(service: Service, choice: str, sdk: Any = openai) -> Iterator[None]:
+    """`choice` is the variable that chose the model. Anthropic's package names its errors as OpenAI's does."""
     try:
         yield
-    except openai.APIStatusError as error:
-        raise failure(service.name, error.status_code, error.body, error.response.headers) from None
-    except (openai.APITimeoutError, httpx2.TimeoutException):
+    except sdk.APIStatusError as error:
+        raise failure(service, error.status_code, error.body, error.response.headers, choice) from None
+    except (sdk.APITimeoutError, httpx2.TimeoutException):
         raise DeadlineMissed(f"{service.name} did not answer in time") from None
-    except (openai.APIConnectionError, httpx2.TransportError) as error:
+    except (sdk.APIConnectionError, httpx2.TransportError) as error:
         cause: BaseException | None = error
         while cause and not isinstance(cause, httpx2.ConnectError):  # each library wraps it once more
             cause = cause.__cause__
@@ -165,8 +167,8 @@ def our_errors(service: Service) -> Iterator[None]:
         raise Passing(f"the connection to {service.name} broke") from None
     except json.JSONDecodeError:
         raise Passing(f"{service.name} sent something other than JSON") from None
-    except (openai.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
+    except (sdk.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
         # An error inside HTTP 200, or a reply with no choices, surfaces as any of these.
         body = getattr(error, "body", None) or (error.args[0] if error.args else "an empty reply")
         code = body.get("code") if isinstance(body, dict) else None
-        raise failure(service.name, code if isinstance(code, int) else 200, body, {}) from None
+        raise failure(service, code if isinstance(code, int) else 200, body, {}, choice) from None

@@ -35,7 +35,7 @@ def generate_cover(settings: Settings, payer: Payer, prompt: str) -> bytes:
             max_retries=0,
             http_client=transport(service),
         )
-        with api, our_errors(service):
+        with api, our_errors(service, "EDITOR_IMAGE_MODEL"):
             reply = api.images.generate(
                 model=settings.image_model, prompt=prompt, size=_SIZE, quality="medium", **naming("image")
             )

@@ -11,6 +11,7 @@ from editor_agent.calls.failures import failure
 from editor_agent.errors import ArticleError
 from editor_agent.language import one_line
 from editor_agent.models.client import naming
+from editor_agent.services import Service
 
 _REASON_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
 _OUR_REASONS = {
@@ -32,7 +33,7 @@ def ask_own_model(
         reply = (chat.bind_tools(tools) if tools else chat).invoke(messages, {"metadata": {"stage": stage}}, **options)
     except Exception as error:  # each provider's package has errors of its own
         if isinstance(status := getattr(error, "status_code", None), int):
-            raise failure(chat.get_name(), status, str(error), {}) from None
+            raise failure(Service(chat.get_name(), ""), status, str(error), {}, "") from None
         raise ArticleError(f"{chat.get_name()} failed: {type(error).__name__} {one_line(str(error))[:400]}") from None
     given = [str(reply.response_metadata.get(name)).lower() for name in _REASON_FIELDS]
     reply.response_metadata["finish_reason"] = next((_OUR_REASONS[r] for r in given if r in _OUR_REASONS), "stop")

@@ -13,7 +13,7 @@ _REASONING = re.compile(r"(?is)\A\s*(?:<(think|thinking|reasoning)>.*?</\1>|[^`]
 _MARKUP = re.compile(
     r"(?i)<[\s/]*[｜‖|]+\s*(?:DSML|tool|im_)|</?(?:think|thinking|tool_calls?|function_calls?|invoke)\b"
 )
-_FILTERED = re.compile("content_filter|sensitive|safety|prohibited_content|recitation|blocklist|spii")
+_FILTERED = re.compile("content_filter|refusal|sensitive|safety|prohibited_content|recitation|blocklist|spii")
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 _REFUSAL = re.compile(
     r"(?i)\W*(?:(?:I['’]m|I am) (?:sorry|unable|not able)|I apologi[sz]e|sorry,|as an AI\b"
@@ -23,11 +23,12 @@ _REFUSAL = re.compile(
 
 
 def _finish_reason(message: BaseMessage) -> str:
-    return str(message.response_metadata.get("finish_reason") or message.response_metadata.get("status") or "").lower()
+    given = map(message.response_metadata.get, ("finish_reason", "status", "stop_reason"))
+    return str(next(filter(None, given), "")).lower()
 
 
 def is_cut_off(message: BaseMessage) -> bool:
-    return _finish_reason(message) in ("length", "incomplete", "model_context_window_exceeded")
+    return _finish_reason(message) in ("length", "max_tokens", "incomplete", "model_context_window_exceeded")
 
 
 def finished(message: AIMessage) -> AIMessage:
@@ -39,12 +40,12 @@ def finished(message: AIMessage) -> AIMessage:
         raise Refused("the provider's content filter stopped the reply")
     if is_cut_off(message):
         raise BadReply("the reply was cut off at its length limit")
-    if reason not in ("stop", "tool_calls", "completed", "eos", "end_turn"):
+    if reason not in ("stop", "tool_calls", "tool_use", "completed", "eos", "end_turn"):
         raise Passing(f"the reply ended unfinished ({reason or 'no finish reason'})")
     text = printable(_REASONING.sub("", message.text)).strip()
     if _MARKUP.search(_CODE.sub("", text)):
         raise BadReply("the reply held reasoning or tool markup")
-    if message.tool_calls and isinstance(message.content, list):  # the Responses API wants such a turn back whole
+    if message.tool_calls and isinstance(message.content, list):  # the provider wants such a turn back whole
         return message
     return message.model_copy(update={"content": text})
 

@@ -18,7 +18,7 @@ from editor_agent.render.templating import render
 
 COVER = (900, 383)
 PICTURE_BYTES = 1_000_000
-LIMITS = {"title": 32, "author": 16, "description": 128, "text": 20_000}  # characters
+LIMITS = {"title": 32, "author": 16, "description": 120, "text": 20_000}  # characters
 # In rendered Markdown every "<" opens a tag, so tags can be found without parsing.
 _TAG = re.compile(r'<(\w+)(?: style="([^"]*)")?')
 _CODE = re.compile(r"<pre><code[^>]*>(.*?)\n?</code></pre>", re.DOTALL)

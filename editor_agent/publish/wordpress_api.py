@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from editor_agent.errors import ArticleError, Outage, RunStopped, UsageError
 from editor_agent.language import one_line
+from editor_agent.messages import say
 from editor_agent.settings import Settings
 
 EVERY_STATUS = "publish,future,draft,pending,private,trash"
@@ -45,6 +46,8 @@ class Api:
         self.url = service.url.split("/wp-json")[0].split("/wp-admin")[0]
         if urlsplit(self.url).scheme == "http" and not _is_local(urlsplit(self.url).hostname or ""):
             raise UsageError("WORDPRESS_URL must begin with https://, or the password would travel unencrypted")
+        if (urlsplit(self.url).hostname or "").endswith(".wordpress.com"):
+            raise UsageError(say("wordpress-com", site=self.url))
         self._settings = settings
         self._secrets = [base64.b64encode(f"{user}:{service.key}".encode()).decode(), service.key.replace(" ", "")]
         self._session = requests.Session()
@@ -140,6 +143,8 @@ class Api:
             words = Markup(f"{answer.get('message', '')} ({answer['code']})").striptags()
             message = f"WordPress answered: {self._safe(words)}"
             raise Rejected(message, reply.status_code, str(answer["code"]), answer.get("data"))
+        if answer is None and reply.status_code == 404 and reply.headers.get("Host-Header") == "WordPress.com":
+            raise UsageError(say("wordpress-com", site=self.url))  # under a domain of its own
         if answer is None or not reply.ok:
             kind = Blocked if reply.status_code in (401, 403, 406) else ArticleError
             raise kind(f"{self.url} answered HTTP {reply.status_code}, but not as WordPress's REST API does")

@@ -11,6 +11,7 @@ from editor_agent.errors import BadFile, Crashing, EditorError, Outage, RunStopp
 from editor_agent.holds import WITHDRAWN
 from editor_agent.language import one_line
 from editor_agent.limits import FAILURES_TO_PARK
+from editor_agent.messages import changed, say
 from editor_agent.progress import Reporter
 from editor_agent.runs.workspace import Workspace
 from editor_agent.runs.writing import write
@@ -28,7 +29,7 @@ Produce = Callable[[Workspace, Assignment, Limits, list[str]], dict[str, bytes]]
 class Outcome:
     slug: str
     topic: str
-    result: Literal["written", "skipped", "failed", "parked", "pending"]
+    result: Literal["written", "skipped", "failed", "parked", "pending", "removed"]
     status: str = ""  # of the article, if there is one
     reasons: list[str] = field(default_factory=list)  # why it is held, or why it failed
     notices: list[str] = field(default_factory=list)
@@ -51,6 +52,9 @@ def attempt(
     outputs, slug, report = workspace.outputs, assignment.slug, Reporter(assignment.slug, workspace.watcher)
     with storage_errors(), outputs.lock(slug):
         limits.sleep(0)
+        if not outputs.index.has(slug):
+            report("done", "removed")
+            return Outcome(slug, assignment.topic, "removed", reasons=[say("topic-removed")])
         still_forced = force and workspace.key(slug) in unfinished.forced(outputs.database)
         try:
             if outputs.has(slug) and not still_forced:  # by another run, while this one waited
@@ -105,8 +109,8 @@ def _failed(workspace: Workspace, assignment: Assignment, error: Exception, forc
 
 
 def cause_of(error: Exception, settings: Settings) -> str:
-    cause = str(error) if isinstance(error, EditorError) else f"unexpected {type(error).__name__}: {error}"
-    return settings.redact(one_line(cause))
+    cause = str(error) if isinstance(error, EditorError) else say("unexpected", kind=type(error).__name__, cause=error)
+    return settings.redact(changed(cause, one_line))
 
 
 def _used_before(outputs: OutputFolder, assignment: Assignment) -> list[str]:

@@ -16,6 +16,7 @@ from editor_agent.calls.run_limits import Limits
 from editor_agent.calls.threads import start
 from editor_agent.errors import BudgetSpent, RunStopped, UsageError
 from editor_agent.limits import OUTAGES_TO_STOP
+from editor_agent.messages import say
 from editor_agent.models.prices import price
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome, attempt
@@ -103,7 +104,7 @@ class _Run:
                 for future in wait(self.running, 1, FIRST_COMPLETED).done:  # the timeout lets Ctrl-C through on Windows
                     self._collect(future, more_to_come=bool(waiting))
         except BaseException:
-            self.limits.halt(RunStopped("the run was interrupted"))
+            self.limits.halt(RunStopped(say("interrupted")))
             for assignment in self.running.values():  # the process is about to end, and they are not to blame
                 unfinished.clear_crashes(self.limits.database, self.workspace.key(assignment.slug))
             raise
@@ -146,6 +147,7 @@ class _Run:
 
 def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> None:
     """Refuse what these settings cannot do, before anything is spent."""
+    settings.require_extras()
     if settings.prompts:
         from editor_agent.render.templating import vet_overrides
 

@@ -19,6 +19,7 @@ from editor_agent.sources.fetching import USER_AGENT
 T = TypeVar("T")
 
 CACHE_SECONDS = 600
+_CHOICE = "EDITOR_SEARCH"
 
 
 def ask(
@@ -37,7 +38,7 @@ def ask(
         return reply, Usage(1, cost=0 if is_free else price)
 
     name = f"{service.name} search"
-    return payer.pay(Call("search", name, request, send, read, lambda: price, rate, keep=CACHE_SECONDS))
+    return payer.pay(Call("search", name, request, send, read, lambda: price, rate, _CHOICE, CACHE_SECONDS))
 
 
 def _exchange(service: Service, request: dict[str, Any], headers: dict[str, str]) -> dict[str, Any]:
@@ -58,7 +59,7 @@ def _exchange(service: Service, request: dict[str, Any], headers: dict[str, str]
     if status == 200 and isinstance(reply, dict) and str(reply.get("code")).isdigit():  # Bocha's status
         status = int(reply["code"])
     if status != 200 or not isinstance(reply, dict) or {"error", "statusCode"} & set(reply):
-        raise failure(service.name, status, reply, response.headers)
+        raise failure(service, status, reply, response.headers, _CHOICE)
     return reply
 
 

@@ -1,14 +1,10 @@
 """Fetching a stranger's page politely and safely: robots.txt, no private addresses, a size cap and a deadline."""
 
-import ipaddress
 import logging
-import re
-import socket
 import string
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from http.cookiejar import DefaultCookiePolicy
@@ -23,6 +19,8 @@ from requests_hardened.ip_filter import InvalidIPAddress
 from editor_agent.calls.threads import within
 from editor_agent.errors import DeadlineMissed
 from editor_agent.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_SECONDS
+from editor_agent.messages import say
+from editor_agent.sources.private_addresses import GuardedAdapter, looks_private
 from editor_agent.sources.readers import Unreadable
 
 _ROBOT = "editor-agent"  # the name that a robots.txt may call it by
@@ -80,7 +78,7 @@ def _follow(url: str, allow_private: bool, allows: Callable[[str], bool] | None)
 
 def _get(url: str, allow_private: bool) -> requests.Response:
     proxied = bool(requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)))
-    if proxied and not allow_private and _looks_private(urlsplit(url).hostname or ""):
+    if proxied and not allow_private and looks_private(urlsplit(url).hostname or ""):
         raise Unreadable(_PRIVATE)  # the proxy resolves the name, so the name is all there is to go by
     session = _session(guarded=not (allow_private or proxied))
     password = requests.utils.get_auth_from_url(url) if urlsplit(url).username else None
@@ -89,23 +87,15 @@ def _get(url: str, allow_private: bool) -> requests.Response:
 
 @cache
 def _session(guarded: bool) -> requests.Session:
-    config = requests_hardened.Config(guarded, False, True, None, USER_AGENT)
+    config = requests_hardened.Config(False, False, True, None, USER_AGENT)
     session: requests.Session = requests_hardened.HTTPSession(config)
+    for scheme in ("http", "https") if guarded else ():
+        session.mount(f"{scheme}://", GuardedAdapter(is_https_proto=scheme == "https"))
     session.auth = lambda request: request  # or it would offer the user's .netrc passwords
     session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
     # requests reads a redirect's body whole, past any cap, unless it is closed first.
     session.hooks["response"].append(lambda response, **_: response.close() if response.is_redirect else None)
     return session
-
-
-def _looks_private(host: str) -> bool:
-    with suppress(OSError):
-        host = socket.inet_ntoa(socket.inet_aton(host))  # 0x7f.1 and 2130706433 are addresses too
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return bool(re.search(r"^[^.]*$|\.(local|localhost|localdomain|internal|lan|home|arpa)$", host.rstrip(".")))
-    return not (getattr(address, "ipv4_mapped", None) or address).is_global
 
 
 def _body(response: requests.Response, until: float) -> bytes:
@@ -115,7 +105,7 @@ def _body(response: requests.Response, until: float) -> bytes:
         if len(body) > MAX_PAGE_BYTES:
             raise Unreadable(f"it is larger than {MAX_PAGE_BYTES // 1_000_000} MB")
         if time.monotonic() > until:
-            raise Unreadable("it came too slowly")
+            raise Unreadable(say("page-too-slow"))
     return bytes(body)
 
 

@@ -16,6 +16,7 @@ from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.calls.threads import Pool, start
 from editor_agent.errors import ArticleError, DeadEnd
 from editor_agent.limits import MAX_PAGE_CHARACTERS
+from editor_agent.messages import say
 from editor_agent.sources.cutting import cut
 from editor_agent.sources.dates import is_recent
 from editor_agent.sources.documents import Documents
@@ -175,6 +176,14 @@ class Library:
             if is_rationed or filled >= room or len(chosen) == len(hits):
                 return passages
             wanted = max(wanted + 1, math.ceil(len(chosen) * room / max(1, filled)))
+
+    def why_unread(self) -> str:
+        """The commonest cause, among the results whose pages this run has tried."""
+        with self._lock:
+            pages = [page for key, page in self._work.items() if isinstance(key, str) and is_url(key)]
+        causes = [page.exception() if page.done() else say("page-too-slow") for page in pages]
+        counts = Counter(str(cause) for cause in causes if cause)
+        return max(counts, key=counts.__getitem__, default="")
 
     def _with_stand_ins(self, hit: Hit) -> list[Hit]:
         chain = [hit]

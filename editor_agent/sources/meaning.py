@@ -57,7 +57,7 @@ class Meaning:
                 default_headers={STAGE_HEADER: "index"},
                 http_client=transport(service),
             )
-            with our_errors(service):
+            with our_errors(service, "EDITOR_EMBEDDINGS"):
                 return embedder.embed_documents(list(texts.values()))
 
         def send(_complaint: str) -> tuple[Any, Usage]:

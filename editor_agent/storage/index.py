@@ -9,6 +9,7 @@ from typing import Literal
 from editor_agent.article import Article
 from editor_agent.assignment import Assignment
 from editor_agent.limits import FAILURES_TO_PARK
+from editor_agent.messages import from_stored, say, to_stored
 from editor_agent.storage.database import Sqlite
 
 
@@ -42,7 +43,7 @@ class Index:
     def entries(self) -> list[Entry]:
         sql = "SELECT slug, topic, status, title, reasons, cost, date FROM articles ORDER BY date DESC, slug"
         return [
-            Entry(slug, topic, status, title, json.loads(reasons), cost, date)
+            Entry(slug, topic, status, title, list(map(from_stored, json.loads(reasons))), cost, date)
             for slug, topic, status, title, reasons, cost, date in self.database.run(sql)
         ]
 
@@ -57,6 +58,9 @@ class Index:
         """What was asked for, by slug."""
         sql = "SELECT slug, assignment FROM articles WHERE assignment IS NOT NULL AND (stamp = '' OR NOT ?)"
         return {slug: Assignment(**json.loads(fields)) for slug, fields in self.database.run(sql, unwritten)}
+
+    def has(self, slug: str) -> bool:
+        return bool(self.database.run("SELECT 1 FROM articles WHERE slug = ?", slug))
 
     def cost(self, slug: str) -> float:
         rows = self.database.run("SELECT cost FROM articles WHERE slug = ? AND cost IS NOT NULL", slug)
@@ -82,14 +86,14 @@ class Index:
             title="",
             stamp="",
             date=datetime.now().astimezone().isoformat(timespec="seconds"),
-            reasons=json.dumps([cause] if cause else []),
+            reasons=_stored([cause] if cause else []),
             failures=failures,
         )
 
     def note_stop(self, slug: str, cause: str) -> None:
         """It is no fault of the topic, which goes on waiting."""
         sql = "UPDATE articles SET reasons = ? WHERE slug = ? AND status = 'pending'"
-        self.database.run(sql, json.dumps([f"the run stopped: {cause}"]), slug)
+        self.database.run(sql, _stored([say("run-stopped", cause=cause)]), slug)
 
     def record(self, article: Article, title: str, reasons: list[str], stamp: str) -> None:
         self._set(
@@ -99,13 +103,13 @@ class Index:
             title=title,
             stamp=stamp,
             date=article.date,
-            reasons=json.dumps(reasons),
+            reasons=_stored(reasons),
             failures=0,
             cost=article.cost,
         )
 
     def record_unreadable(self, slug: str, cause: str, stamp: str) -> None:
-        self._set(slug, topic=slug, status="needs-review", reasons=json.dumps([cause]), stamp=stamp)
+        self._set(slug, topic=slug, status="needs-review", reasons=_stored([cause]), stamp=stamp)
 
     def delete(self, slug: str) -> None:
         self.database.run("DELETE FROM articles WHERE slug = ?", slug)
@@ -121,6 +125,10 @@ class Index:
                 ON CONFLICT (slug) DO UPDATE SET {updates}""",
             *(slug, *columns.values()),
         )
+
+
+def _stored(reasons: list[str]) -> str:
+    return json.dumps(list(map(to_stored, reasons)))
 
 
 def _columns(assignment: Assignment, fingerprint: str) -> dict[str, str]:

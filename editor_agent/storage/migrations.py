@@ -56,6 +56,17 @@ TABLES = {
             "ALTER TABLE unfinished ADD COLUMN saved_date TEXT DEFAULT ''",
         ]
     ),
+    # From here on, each of an article's `reasons` may be a code with its values. Those from before stay words.
+    3: Step(
+        shared=[
+            """CREATE TABLE paces (
+                service TEXT PRIMARY KEY, seats INTEGER, answers INTEGER, stalls INTEGER, resume DOUBLE PRECISION,
+                refused DOUBLE PRECISION)""",
+            """CREATE TABLE senders (
+                service TEXT, process TEXT, sending INTEGER, waiting DOUBLE PRECISION, seen DOUBLE PRECISION,
+                PRIMARY KEY (service, process))""",
+        ]
+    ),
 }
 
 

@@ -18,10 +18,10 @@ def test_sound_settings_are_tried_afresh_each_time_for_under_a_cent(sim, capsys)
     assert run(["doctor"]) == 0
     head, *lines, bill = capsys.readouterr().out.splitlines()
     assert [line.split()[:2] for line in lines] == [
-        ["ok", name] for name in ("model", "tools", "stream", "judge", "search", "cover", "output")
+        ["ok", name] for name in ("model", "tools", "stream", "judge", "search", "page", "cover", "output")
     ]
     assert "Python 3." in head and 0 < float(bill.rpartition("$")[2]) < 0.01
-    assert (run(["doctor"]), len(sim.log)) == (0, 14)
+    assert (run(["doctor"]), len(sim.requests("model")), len(sim.requests("search"))) == (0, 6, 2)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,10 @@ def test_every_search_service_that_is_set_up_is_tried(sim, capsys, monkeypatch):
     monkeypatch.setenv("BOCHA_API_KEY", "bocha-secret")
     monkeypatch.setenv("BOCHA_BASE_URL", sim.url)
     sim.script = lambda r: Reply({"code": "401", "msg": "bocha-secret?"}, 401) if "web-search" in r.path else None
-    assert to_mend(capsys) == {"bocha": "bocha answered 401: ***?; see BOCHA_API_KEY, BOCHA_BASE_URL"}
+    assert to_mend(capsys) == {
+        "bocha": "bocha refused the key in BOCHA_API_KEY; copy it again from your account there, into .env "
+        "(bocha answered 401: ***?)"
+    }
 
 
 @pytest.mark.parametrize(("kind", "variable"), [("model", "DEEPSEEK_API_KEY"), ("search", "SERPER_API_KEY")])
@@ -80,3 +83,14 @@ def test_with_no_key_it_names_the_missing_extra_and_loads_no_model(sim, capsys, 
     monkeypatch.setattr(embedded, "find_spec", lambda name: None)
     assert "`local` extra" in to_mend(capsys)["model"]
     assert [request.path for request in sim.log] == ["/w/api.php"]
+
+
+def test_pages_that_cannot_be_read_are_a_fault_with_its_cause(sim, capsys, monkeypatch):
+    monkeypatch.delenv("EDITOR_ALLOW_PRIVATE_URLS")
+    [(name, finding)] = to_mend(capsys).items()
+    assert name == "page" and "it is a private address" in finding
+
+
+def test_a_judge_that_does_not_exist_is_named_by_its_own_variable(sim, capsys, monkeypatch):
+    monkeypatch.setenv("EDITOR_JUDGE_MODEL", "deepseek:deepseek-chat")
+    assert "name another in EDITOR_JUDGE_MODEL" in to_mend(capsys)["judge"]

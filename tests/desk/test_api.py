@@ -120,18 +120,20 @@ def test_ctrl_c_ends_the_streams_and_leaves_the_article_to_go_on_with(desk, sim)
     stream = desk.get(f"/api/articles/{(slug := desk.write('Harbour cranes'))}/events", stream=True)
     desk.process.send_signal(signal.SIGINT)
     assert events(stream)[-1]["error"] == "the desk was closed"
-    assert desk.process.wait(60) == 130
+    time.sleep(1)  # for the server to close, after which the command could have ended
     gate.set()
+    assert desk.process.wait(60) == 130
     desk.restart()
     assert "retry" in desk.events(slug)[-1]["error"]
     desk.post(f"/api/articles/{slug}/retry")
     assert desk.events(slug)[-1]["done"]
+    assert len(sim.requests("write")) == 1
 
 
 def test_a_failure_shows_its_cause_and_can_be_retried(desk, sim, outputs):
     sim.script = lambda request: Reply({"error": {"message": "Bad key model-key-0123"}}, 401) if request.step else None
     slug = desk.write("Harbour cranes")
-    assert desk.events(slug)[-1]["error"].endswith("Bad key ***")
+    assert desk.events(slug)[-1]["error"].endswith("Bad key ***)")
     assert "Bad key ***" in desk.get("/").text
     sim.script = lambda request: None
     outputs.index.note(assign("Harbour cranes", words=300), "no sources", failures=3)

@@ -13,7 +13,7 @@ from editor_agent.settings import Settings
 from editor_agent.storage.output_folder import OutputFolder
 from tests.simulator import Reply
 
-PROVIDERS = ["deepseek", "openai", "openrouter", "qwen", "glm", "gemini", "ollama"]
+PROVIDERS = ["deepseek", "openai", "openrouter", "qwen", "glm", "gemini", "anthropic", "ollama"]
 RESPONSES = "openai:gpt-6.1-terra"
 HELLO = [HumanMessage("Hello")]
 

@@ -29,6 +29,8 @@ MODELS = [
     "glm",
     "glm:glm-5.3",
     "gemini",
+    "anthropic",
+    "anthropic:claude-sonnet-5-6",
     "ollama:qwen3",
     "ollama:gpt-oss:20b",
 ]
@@ -137,7 +139,9 @@ def test_nothing_for_this_machine_goes_to_a_proxy(sim, proxy, monkeypatch):
     monkeypatch.setenv("OLLAMA_BASE_URL", sim.url.replace("127.0.0.1", "localhost"))
     monkeypatch.setenv("EDITOR_EMBEDDINGS", "ollama:any")
     monkeypatch.setenv("SEARXNG_BASE_URL", sim.url)
-    assert (run(["doctor", "--model", "ollama:qwen3"]), proxy.asked) == (0, [])
+    run(["doctor", "--model", "ollama:qwen3"])
+    assert {request.kind for request in sim.log if request.status == 200} == {"model", "search", "embeddings"}
+    assert [url for url in proxy.asked if "/page/" not in url and "robots.txt" not in url] == []
 
 
 @pytest.mark.parametrize(

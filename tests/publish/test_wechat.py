@@ -21,13 +21,13 @@ def test_the_text_has_inline_styles_and_no_links(outputs, site):
 
 
 def test_the_export_says_what_is_too_long_for_wechat(outputs, site):
-    fits = add(outputs, "港" * 32, lead=[Sentence("船" * 128)])
-    long = add(outputs, "港" * 33, "吨" * 20_000, lead=[Sentence("船" * 129)])
+    fits = add(outputs, "港" * 32, lead=[Sentence("船" * 120)])
+    long = add(outputs, "港" * 33, "吨" * 20_000, lead=[Sentence("船" * 121)])
     outcomes = run_export("wechat", outputs, site)
     assert outcomes[fits].notes == []
     title, description, text = outcomes[long].notes
     assert title == "the title has 33 characters, and WeChat allows 32"
-    assert description.endswith("allows 128")
+    assert description.endswith("allows 120")
     assert text.endswith("allows 20,000")
 
 

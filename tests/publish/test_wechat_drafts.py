@@ -148,7 +148,7 @@ def test_the_account_s_refusals_are_explained(route, code, words, advice, accoun
 
 def test_what_is_too_long_is_never_cut(account, outputs):
     add(outputs, "港" * 33)
-    add(outputs, "Cranes", lead=[Sentence("船" * 129)], date="2026-07-01T09:00:00+00:00")
+    add(outputs, "Cranes", lead=[Sentence("船" * 121)], date="2026-07-01T09:00:00+00:00")
     title, digest = publish(SETTINGS, outputs)
     assert (title.result, title.notes) == ("failed", ["the title has 33 characters, and WeChat allows 32"])
     assert digest.result == "created" and "makes its own" in digest.notes[0]

@@ -11,8 +11,10 @@ from editor_agent import write_article, write_batch
 from editor_agent.calls import ledger
 from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import ArticleError, BudgetSpent, RunStopped, UsageError
+from editor_agent.publish.removing import remove
 from editor_agent.runs import batch
 from editor_agent.runs.workspace import Workspace
+from editor_agent.settings import Settings
 from editor_agent.storage import output_folder
 from editor_agent.storage.output_folder import OutputFolder
 from tests.batches import CHECKING, bill, finding_nothing, folders, identity, leftovers, listed, steps, whole_articles
@@ -64,11 +66,12 @@ def test_a_search_that_answers_429_twice_leaves_the_article_as_it_would_have_bee
 
 
 @pytest.mark.parametrize("kind", ["search", "model"])
-def test_retry_after_sets_the_pause(sim, pauses, kind):
-    busy = Reply({"error": {"message": "Slow down"}}, 429, {"Retry-After": "37"})
+def test_retry_after_sets_the_pause(sim, kind):
+    busy = Reply({"error": {"message": "Slow down"}}, 429, {"Retry-After": "1.5"})
     sim.script = lambda request: busy if sim.requests(kind) == [request] else None
     assert results(run(listed(1))) == ["written"]
-    assert pauses.count(37) == 1
+    refused, following, *_ = sim.requests(kind)
+    assert following.start - refused.start >= 1.5
 
 
 def test_a_retry_after_of_an_hour_is_left_to_the_next_run(sim, pauses):
@@ -97,6 +100,8 @@ def test_a_refused_key_or_spent_credit_at_topic_three_stops_the_run_and_leaves_t
     done = run(topics := listed(10), concurrency=1)
     assert isinstance(done.stop, RunStopped)
     assert message in str(done.stop)
+    assert {"search": "SERPER_API_KEY", "model": "DEEPSEEK_API_KEY"}[kind] in str(done.stop)
+    assert ("copy it again" if status == 403 else "add some there") in str(done.stop)
     assert results(done) == ["written"] * 2 + ["pending"] * 8
     assert statuses() == ["pending"] * 8 + ["ready"] * 2
     assert sum(topics[2] in identity(request) for request in sim.requests(kind)) == 1
@@ -296,3 +301,23 @@ def test_editions_that_failed_do_not_pile_up(sim, on_day):
     on_day(3)
     run(every="day")
     assert (statuses(), leftovers()) == (["ready"], [])
+
+
+def test_a_topic_that_is_removed_while_it_waits_is_not_written(sim):
+    topics, outputs = listed(3), OutputFolder(Path("output"))
+
+    def remove_the_second(request):
+        if request is sim.log[0]:
+            [slug] = [entry.slug for entry in outputs.entries() if entry.topic == topics[1]]
+            remove(Workspace(Settings.load(), outputs), slug)
+
+    sim.script = remove_the_second
+    done = run(concurrency=1)
+    assert (results(done), done.ok, statuses()) == (["written", "removed", "written"], True, ["ready"] * 2)
+    assert not [request for request in sim.log if topics[1] in identity(request)]
+
+
+def test_a_search_service_that_is_down_is_named_with_what_to_do(sim):
+    sim.script = lambda request: Reply("down", 503)
+    with pytest.raises(ArticleError, match=r"serper answered 503.*try again later.*EDITOR_SEARCH"):
+        write_article("Lisbon trams")

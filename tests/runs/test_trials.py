@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from dataclasses import replace
@@ -122,11 +123,15 @@ def test_a_third_of_the_cost_buys_whole_articles_and_a_run_without_a_budget_fini
 
 
 @pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_the_run_with_130_and_the_same_command_goes_on(sim, start, sign):
+def test_a_second_signal_ends_the_run_with_130_and_the_same_command_goes_on(sim, start, sign):
     listed(2)
     sim.script = lambda request: Reply(wait=10**6) if request.step == "edit" else None
     process = start(*BATCH)
     until(lambda: len(sim.requests("edit")) == 2)
+    process.send_signal(sign)
+    assert (
+        process.stderr.readline() == "Waiting up to 10 s to save the 2 calls that are out. Ctrl-C again ends at once.\n"
+    )
     process.send_signal(sign)
     assert process.communicate(timeout=60) == ("", "editor-agent: interrupted; the same command goes on from here\n")
     assert (process.returncode, folders()) == (130, [])
@@ -134,6 +139,22 @@ def test_a_signal_ends_the_run_with_130_and_the_same_command_goes_on(sim, start,
     succeeds(start(*BATCH))
     assert [step for step in steps(sim) if step not in CHECKING] == ["edit"] * 2
     assert len(whole_articles()) == 2
+
+
+@pytest.mark.parametrize("command", [BATCH, ("write", "Lisbon trams", "--words=300"), ("plan", "Lisbon trams")])
+def test_the_first_ctrl_c_saves_the_calls_that_are_out_and_sends_no_more(sim, start, command):
+    listed(1)
+    may_answer = threading.Event()
+    sim.script = lambda request: may_answer.wait(60) and None if request.step == "plan" else None
+    process = start(*command, "--quiet")
+    until(lambda: sim.requests("plan"))
+    process.send_signal(signal.SIGINT)
+    assert "to save the call that is out" in process.stderr.readline()
+    may_answer.set()
+    assert process.wait(60) == 130
+    assert [request.step for request in sim.requests("model")] == ["research", "plan"]
+    succeeds(start(*command))
+    assert len(sim.requests("plan")) == 1
 
 
 @pytest.mark.parametrize("room", [0, 300_000, 1_500_000])

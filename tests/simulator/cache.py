@@ -4,7 +4,7 @@ import json
 import zlib
 
 BLOCK = 256  # characters; DeepSeek finds shared beginnings in blocks of 64 tokens
-OPENAI_MINIMUM = 1024  # tokens
+OPENAI_MINIMUM, CLAUDE_MINIMUM = 1024, 512  # tokens
 
 
 def count_tokens(text):
@@ -30,6 +30,14 @@ class Cache:
         parts = [tools, *map(as_text, body["messages"])]
         prompt, boundaries = "".join(parts), list(_beginnings(body["model"], parts))
         total = count_tokens(prompt)
+        if "marks" in body:  # Claude: only what stands before a mark
+            marked = [boundaries[mark] for mark in body["marks"]]
+            marked = [each for each in marked if count_tokens(prompt[: each[0]]) >= CLAUDE_MINIMUM]
+            last = marked[-1][0] if marked else 0
+            cached = count_tokens(prompt[: self._longest([each for each in boundaries if each[0] <= last], now)])
+            for each in marked:
+                self._units.setdefault(each, ends)
+            return total, cached, count_tokens(prompt[:last]) - cached
         if not body["model"].startswith("deepseek"):  # OpenAI: only up to where an earlier prompt ended
             cached = count_tokens(prompt[: self._longest(boundaries, now)])
             if total < OPENAI_MINIMUM:

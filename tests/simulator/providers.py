@@ -3,6 +3,8 @@
 import json
 import re
 
+from tests.simulator import claude
+
 RETIRED = {"deepseek-chat", "deepseek-reasoner", "gpt-5", "gpt-5-mini", "gpt-5-nano", "dall-e-3", "gpt-image-1"}
 THOUGHT = "Let me think."
 DETAILS = [{"type": "reasoning.text", "text": THOUGHT, "format": "v1", "index": 0, "signature": "sig"}]
@@ -14,7 +16,7 @@ def thinks(body):
 
 
 def must_think(body):
-    return bool(re.match(r"gemini|gpt-oss|glm-5\.[3-9]|.*thinker", body["model"]))
+    return bool(re.match(r"gemini|gpt-oss|glm-5\.[3-9]|.*thinker", body["model"])) or claude.thinks(body)
 
 
 def add_reasoning(body, message):
@@ -73,7 +75,7 @@ def refusal(body):
         and not body.get("via_responses")
         and not (model in ("gpt-6-luna", "gpt-6-sol") and effort_none),
     }
-    return next((message for message, holds in faults.items() if holds), "")
+    return next((message for message, holds in faults.items() if holds), body.get("fault", ""))
 
 
 def token_cap(body):

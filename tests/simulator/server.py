@@ -16,14 +16,15 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from PIL import Image
 
-from tests.simulator import model, peers, providers, searches, web
+from tests.simulator import claude, model, peers, providers, searches, web
+from tests.simulator.accounts import Account
 from tests.simulator.cache import Cache, count_tokens
 
 SITES = 4  # each on a port of its own
 PACES = {"deepseek": (1.0, 270), "openai": (0.74, 131)}  # seconds to the first token, and tokens a second
 KINDS = {"completions": "model", "responses": "model", "generations": "image", "search": "search", "news": "search",
          "scholar": "search", "api.php": "search", "robots.txt": "robots", "embeddings": "embeddings",
-         "web-search": "search"}  # fmt: skip
+         "web-search": "search", "messages": "model"}  # fmt: skip
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Request:
     status: int = 0
     tokens: tuple = (0, 0, 0)  # in, of those cached, out
     written: int = 0  # tokens written to the cache for a fee
+    charged: int = 0  # tokens counted toward the account's limit
 
     @property
     def prompt(self):
@@ -63,7 +65,8 @@ class Simulator:
     """`script` sees each request first. It may return a Reply; for a model call also the reply's text, a list of
     (tool, arguments) or a (text, finish reason) pair; or None to let the simulator answer."""
 
-    def __init__(self, port=0, speed=1.0, plant=0.0, fail=0.0, keep_bodies=True, pace=None):
+    def __init__(self, port=0, speed=1.0, plant=0.0, fail=0.0, keep_bodies=True, pace=None, account=None):
+        self.account = account or Account()
         self.pace = pace  # a key of PACES for every model; else each has its provider's
         self.speed, self.plant, self.fail, self.keep_bodies = speed, plant, fail, keep_bodies
         self.script = lambda request: None
@@ -137,6 +140,7 @@ class Simulator:
         body = request.body
         if message := providers.refusal(body):
             refusal = {"error": {"message": message, "type": "invalid_request_error"}}
+            refusal = claude.error("invalid_request_error", message) if body.get("via_messages") else refusal
             return Reply([refusal] if body["model"].startswith("gemini") else refusal, 400)
         thinking = self.thinking_tokens if providers.must_think(body) else 0
         if thinking >= providers.token_cap(body):
@@ -145,6 +149,7 @@ class Simulator:
         said, finish = said if isinstance(said, tuple) else (said, "stop")
         message = {"role": "assistant", "content": said}
         if isinstance(said, list):
+            said = said[:1] if body["model"].startswith("qwen3.") and not body.get("parallel_tool_calls") else said
             calls = [
                 {"index": i, "id": f"call_{len(body['messages'])}_{i}", "type": "function",
                  "function": {"name": name, "arguments": given if isinstance(given, str) else json.dumps(given)}}
@@ -169,9 +174,11 @@ class Simulator:
             usage["completion_tokens"] -= thinking
         if body.get("stream"):
             in_chunks = providers.response_events if body.get("via_responses") else providers.chunks
+            in_chunks = claude.events if body.get("via_messages") else in_chunks
             stream = in_chunks(body, message, finish, usage)
             return Reply(stream, headers={"Content-Type": "text/event-stream"}, wait=seconds)
         shape = providers.response if body.get("via_responses") else providers.completion
+        shape = claude.reply if body.get("via_messages") else shape
         return Reply(shape(body, message, finish, usage), wait=seconds)
 
     def _image(self, body):
@@ -202,19 +209,29 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body = json.loads(raw) if raw else dict(parse_qsl(url.query))
         body = providers.from_responses(body) if url.path.endswith("/v1/responses") else body
+        body = claude.as_chat(body) if url.path.endswith("/v1/messages") else body
         kind = "page" if url.path.startswith("/page/") else KINDS.get(url.path.rpartition("/")[2], "page")
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(kind, headers.get("x-editor-stage", "") if kind == "model" else "", url.path, body, headers)
         simulator.log.append(request)
-        reply = simulator.answer(request)
-        if not simulator.keep_bodies:
+        if kind != "model":
+            self._answer(request, simulator.answer(request))
+        elif refusal := simulator.account.admit(request, simulator.speed):
+            self._answer(request, Reply(refusal[0], 429, refusal[1], wait=0.1))
+        else:
+            with contextlib.ExitStack() as seat:
+                seat.callback(simulator.account.release)
+                self._answer(request, simulator.answer(request), seat.close)
+
+    def _answer(self, request, reply, when_done=lambda: None):
+        if not self.simulator.keep_bodies:
             request.body = request.headers = {}
-        self._send(reply, request.start, reply.wait / simulator.speed)
+        self._send(reply, request.start, reply.wait / self.simulator.speed, when_done)
         request.status, request.end = reply.status, time.time()
 
     do_POST = do_GET
 
-    def _send(self, reply, start, seconds):
+    def _send(self, reply, start, seconds, when_done):
         if not reply.status:
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.close_connection = True
@@ -226,6 +243,8 @@ class _Handler(BaseHTTPRequestHandler):
         parts = body if streamed else [body.encode() if isinstance(body, str) else body]
         for number, part in enumerate(parts, 1):
             time.sleep(max(0, start + seconds * number / len(parts) - time.time()))
+            if number == len(parts):
+                when_done()
             if number == 1:
                 self.send_response(reply.status)
                 for name, value in (

@@ -1,8 +1,9 @@
 import gzip
 import itertools
+import socket
 import time
 from contextlib import nullcontext
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import pytest
 
@@ -64,6 +65,52 @@ def test_a_private_address_is_refused_before_any_request(site, host):
     with pytest.raises(Unreadable, match="EDITOR_ALLOW_PRIVATE_URLS"):
         fetch(site.serve("/a", "private").replace("127.0.0.1", host), allow_private=False)
     assert site.asked == []
+
+
+@pytest.fixture
+def clash(site, monkeypatch):
+    """Every name has the address that the test gives it, and a connection to any address ends at the test's site."""
+    answers, dialled, resolve = [], [], socket.getaddrinfo
+
+    def fake(host, port, *rest, **options):
+        if host == "127.0.0.1":
+            return resolve(host, port, *rest, **options)
+        address = host if host[0].isdigit() else answers.pop(0) if answers[1:] else answers[0]
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (address, port))]
+
+    def connect(address, *_, **__):
+        dialled.append(address[0])
+        return socket.create_connection(("127.0.0.1", urlsplit(site.url).port))
+
+    monkeypatch.setattr(socket, "getaddrinfo", fake)
+    monkeypatch.setattr("urllib3.util.connection.create_connection", connect)
+    site.serve("/a", "text")
+    return answers, dialled
+
+
+def test_a_name_with_a_fake_address_is_read_at_that_very_address(clash):
+    answers, dialled = clash
+    answers.append("198.19.0.7")
+    assert fetch("http://news.example/a", allow_private=False)[0] == b"text"
+    assert set(dialled) == {"198.19.0.7"}
+
+
+@pytest.mark.parametrize(
+    ("host", "addresses"),
+    [
+        ("printer.local", ["198.18.0.7"]),
+        ("intranet", ["198.18.0.7"]),
+        ("198.18.0.7", ["198.18.0.7"]),
+        ("one.example", ["10.0.0.7"]),
+        ("two.example", ["198.18.0.7", "10.0.0.7"]),
+    ],
+)
+def test_a_fake_address_opens_no_way_to_a_private_one(clash, host, addresses):
+    answers, dialled = clash
+    answers += addresses
+    with pytest.raises(Unreadable, match="private address"):
+        fetch(f"http://{host}/a", allow_private=False)
+    assert dialled == []
 
 
 def test_a_public_page_is_read_through_the_proxy(proxy):

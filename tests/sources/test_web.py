@@ -59,6 +59,7 @@ def test_an_article_that_rests_on_snippets_alone_is_held(sim):
     sim.script = lambda r: Reply("Forbidden", 403) if r.kind == "page" else None
     article, _ = write()
     assert article.status == "needs-review" and "none of its pages could be read" in " ".join(article.reasons)
+    assert "the usual cause: the site answered" in " ".join(article.reasons)
 
 
 def test_a_story_in_several_blocks_is_read_whole_and_without_its_furniture():

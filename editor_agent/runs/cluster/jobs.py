@@ -11,6 +11,7 @@ from procrastinate.schema import SchemaManager
 
 from editor_agent.assignment import Assignment, is_url
 from editor_agent.errors import ArticleError, BudgetSpent, Crashing, Outage, RunStopped, UsageError
+from editor_agent.messages import from_stored, to_stored
 from editor_agent.runs.attempt import cause_of
 from editor_agent.settings import Settings
 from editor_agent.storage import orders
@@ -38,14 +39,14 @@ def refuse_local_sources(assignment: Assignment) -> None:
             raise UsageError(f"workers cannot read {place}; give sources as addresses, or leave --queue out")
 
 
-def failed(error: Exception, settings: Settings) -> dict[str, str]:
+def failed(error: Exception, settings: Settings) -> dict[str, Any]:
     """The answer that stands for a worker's error, without the worker's keys."""
     name = next((name for name, kind in _FAILURES.items() if isinstance(error, kind)), "ArticleError")
-    return {"error": name, "cause": cause_of(error, settings)}
+    return {"error": name, "cause": to_stored(cause_of(error, settings))}
 
 
 def result_of(answer: str) -> Any:
     fields = json.loads(answer)
     if "error" in fields:
-        raise _FAILURES[fields["error"]](fields["cause"])
+        raise _FAILURES[fields["error"]](from_stored(fields["cause"]))
     return fields["result"]

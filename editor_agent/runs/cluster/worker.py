@@ -20,6 +20,7 @@ from editor_agent.calls.run_limits import Limits
 from editor_agent.calls.threads import start
 from editor_agent.errors import Crashing, RunStopped
 from editor_agent.progress import Reporter
+from editor_agent.runs.attempt import cause_of
 from editor_agent.runs.batch import estimate, vet
 from editor_agent.runs.cluster.isolation import Isolation
 from editor_agent.runs.cluster.jobs import HEARTBEAT, QUEUE, STALLED, TASK, failed, open_queue, refuse_local_sources
@@ -112,7 +113,7 @@ class Worker:
             if holder not in self._held or isinstance(error, DatabaseLost):
                 return  # an order that has neither an answer nor a job is queued again
             answer = failed(error, self._workspace.settings)
-            report("error", answer["cause"])
+            report("error", cause_of(error, self._workspace.settings))
         finally:
             self._held.pop(holder, None)
         orders.answer(self._database, key, holder, json.dumps(answer))

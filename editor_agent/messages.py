@@ -1,0 +1,93 @@
+"""What the program says to a person. Each message has a code, and its words stand in `messages.toml`."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+class Message(str):
+    """Its English words, which also know their code and values. So it can go wherever text can, and still be stored by
+    its code, or be shown in Chinese. A value may be a message in its turn."""
+
+    code: str
+    values: dict[str, str]
+
+    def __new__(cls, code: str, values: dict[str, str]) -> "Message":
+        message = super().__new__(cls, catalogue()[code]["en"].format_map(values))
+        message.code, message.values = code, values
+        return message
+
+    def __str__(self) -> "Message":
+        """So `str(error)` keeps the code of the message that the error was raised with."""
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Message, (self.code, self.values)
+
+
+def say(code: str, /, **values: object) -> Message:
+    return Message(code, {name: str(value) for name, value in values.items()})
+
+
+@cache
+def catalogue() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def changed(text: str, change: Callable[[str], str]) -> str:
+    """The text after `change`. Of a message only the values change, and it keeps its code."""
+    if not isinstance(text, Message):
+        return change(text)
+    return Message(text.code, {name: changed(value, change) for name, value in text.values.items()})
+
+
+def in_language(text: str, language: str) -> str:
+    """`language` is "en" or "zh". A service's or a judge's own words stay as they came."""
+    message = text if language == "en" else from_words(text)
+    if not isinstance(message, Message):
+        return text
+    values = {name: in_language(value, language) for name, value in message.values.items()}
+    return catalogue()[message.code][language].format_map(values)
+
+
+def only_words(message: Message) -> str:
+    return "".join(message)
+
+
+def to_stored(text: str) -> Any:
+    """As JSON data. The words are for a version that no longer has the code."""
+    if not isinstance(text, Message):
+        return text
+    return {"code": text.code, "values": {name: to_stored(value) for name, value in text.values.items()}, "words": text}
+
+
+def from_stored(stored: Any) -> str:
+    if isinstance(stored, str):
+        return stored
+    try:
+        return Message(stored["code"], {name: from_stored(value) for name, value in stored["values"].items()})
+    except KeyError:
+        return str(stored["words"])
+
+
+def from_words(text: str) -> str:
+    """The message that has those words, if any has. A verdict's reason is stored as words, as all were at first."""
+    if isinstance(text, Message):
+        return text
+    for code, pattern in _patterns():
+        if found := pattern.fullmatch(text):
+            return Message(code, found.groupdict())
+    return text
+
+
+@cache
+def _patterns() -> list[tuple[str, re.Pattern[str]]]:
+    """Those with the most words of their own come first."""
+    templates = sorted(catalogue().items(), key=lambda each: -len(re.sub(r"\{\w+\}", "", each[1]["en"])))
+    return [
+        (code, re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(words["en"])), re.DOTALL))
+        for code, words in templates
+    ]
