@@ -8,6 +8,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from editor_agent.errors import UsageError
 from editor_agent.language import UNSPACED
+from editor_agent.messages import say
 
 # What a query may say which page is meant. Any other part of it may be a token or a signature.
 _NAMES_A_PAGE = re.compile(
@@ -84,7 +85,7 @@ def domain_of(given: str) -> str:
     except ValueError:
         host = ""
     if not host or not _DOMAIN.fullmatch(host) or parts.path.strip("/"):
-        raise UsageError(f"a site must be a domain, such as example.org, not {given!r}")
+        raise UsageError(say("site-not-a-domain", given=repr(given)))
     return host
 
 

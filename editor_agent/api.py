@@ -10,6 +10,7 @@ from editor_agent.article import Article
 from editor_agent.assignment import assign
 from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import read_text
+from editor_agent.messages import say
 from editor_agent.outline import read_outline_file
 from editor_agent.progress import Event, Watcher
 from editor_agent.runs.batch import Batch, edition_options, run_batch
@@ -32,9 +33,8 @@ def write_article(topic: str, *, output: Place = "output", **options: Any) -> Ar
     if batch.stop:
         raise batch.stop
     if outcome.result in ("failed", "parked", "removed"):
-        raise ArticleError(
-            outcome.reasons[0] + ("; it is parked until force=True" if outcome.result == "parked" else "")
-        )
+        cause = outcome.reasons[0]
+        raise ArticleError(say("parked-until-forced", cause=cause) if outcome.result == "parked" else cause)
     return OutputFolder(Path(output)).load(outcome.slug)
 
 
@@ -67,7 +67,7 @@ def write_batch(
     """Write a list of topics, or those of a file or feed. One article's failure is an outcome, not an exception."""
     given = _settings_of(agent) if agent else None
     if given and model:
-        raise UsageError("this agent has settings of its own; choose the model there")
+        raise UsageError(say("agent-has-settings"))
     settings = given or Settings.load(model=model)
     options: dict[str, Any] = {"sources": sources, "web": web, "lang": lang, "words": words, "brief": brief}
     options |= {"site": site, "not_site": not_site, "link": link, "outline": read_outline_file(outline)}

@@ -11,7 +11,7 @@ from editor_agent.assignment import Assignment, digest
 from editor_agent.errors import BadFile
 from editor_agent.holds import Hold, from_words
 from editor_agent.language import length
-from editor_agent.messages import only_words
+from editor_agent.messages import only_words, say
 
 FORMAT = 1
 
@@ -241,7 +241,7 @@ class Article:
     def missing_charts(self) -> list[str]:
         """A notice for each."""
         missing = [plan for plan in self.charts if plan.is_withheld and plan.why_not]
-        return [f"the table “{' | '.join(plan.cells[0])}” has no chart: {plan.why_not}" for plan in missing]
+        return [say("table-without-chart", header=" | ".join(plan.cells[0]), cause=plan.why_not) for plan in missing]
 
     @property
     def body(self) -> list[Sentence]:
@@ -302,7 +302,7 @@ class Article:
     def from_json(cls, text: str) -> "Article":
         stored = msgspec.json.decode(text)
         if stored["format"] > FORMAT:
-            raise BadFile(f"{stored['slug']} was written by a newer editor-agent; upgrade to open it")
+            raise BadFile(say("file-too-new", name=stored["slug"]))
         if "holds" not in stored:
             stored["holds"] = [vars(from_words(reason)) for reason in stored["reasons"]]
         return msgspec.convert(stored, cls)

@@ -16,6 +16,7 @@ from editor_agent.addresses import addresses_in, as_a_link, by_name, domain_of, 
 from editor_agent.errors import UsageError
 from editor_agent.language import Language, language_of, one_line, parse_language, printable, profile
 from editor_agent.limits import ARTICLE_LENGTHS, MAX_BRIEF, MAX_OWN_LINKS, MAX_STYLE, MAX_TOPIC
+from editor_agent.messages import say
 from editor_agent.outline import read_outline
 
 RECENT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
@@ -142,24 +143,27 @@ def assign(
     """Validate a topic and its options. `style` and `outline` are their files' text."""
     topic, brief, style = one_line(topic), printable(brief).strip(), printable(style).strip()
     if not topic:
-        raise UsageError("the topic is empty")
-    for name, text, limit in [("topic", topic, MAX_TOPIC), ("brief", brief, MAX_BRIEF), ("style", style, MAX_STYLE)]:
-        if len(text) > limit:
-            raise UsageError(f"the {name} has {len(text):,} characters; the limit is {limit:,}")
+        raise UsageError(say("topic-empty"))
+    if len(topic) > MAX_TOPIC:
+        raise UsageError(say("topic-too-long", count=f"{len(topic):,}", limit=f"{MAX_TOPIC:,}"))
+    if len(brief) > MAX_BRIEF:
+        raise UsageError(say("brief-too-long", count=f"{len(brief):,}", limit=f"{MAX_BRIEF:,}"))
+    if len(style) > MAX_STYLE:
+        raise UsageError(say("style-too-long", count=f"{len(style):,}", limit=f"{MAX_STYLE:,}"))
     if words is not None and words not in ARTICLE_LENGTHS:
-        raise UsageError(f"words must be from {ARTICLE_LENGTHS[0]} to {ARTICLE_LENGTHS[-1]:,}, not {words}")
+        raise UsageError(
+            say("words-out-of-range", least=ARTICLE_LENGTHS[0], most=f"{ARTICLE_LENGTHS[-1]:,}", given=words)
+        )
     recent = (recent or "").strip().lower()
     if recent and recent not in RECENT_DAYS:
-        raise UsageError(f"recent must be one of {', '.join(RECENT_DAYS)}, not {recent!r}")
+        raise UsageError(say("recent-unknown", periods=", ".join(RECENT_DAYS), given=repr(recent)))
     places = [_place(str(source)) for source in ([sources] if isinstance(sources, str | PathLike) else sources)]
     language = parse_language(lang) if lang else language_of(topic)
     sites, not_sites = _domains(site), _domains(not_site)
     if both := set(sites) & set(not_sites):
-        raise UsageError(f"{min(both)} is both a site to use and one not to")
+        raise UsageError(say("site-on-both-lists", site=min(both)))
     if outline and read_outline(outline).is_private and not places:
-        raise UsageError(
-            "this outline was made from your documents; give the same --sources, which keeps it off the web"
-        )
+        raise UsageError(say("outline-from-documents"))
     return Assignment(
         topic=topic,
         language=language,
@@ -192,9 +196,9 @@ def _links(given: str | Sequence[str]) -> list[str]:
     links = list(dict.fromkeys(filter(None, listed)))
     if wrong := [link for link in links if not is_linkable(link)]:
         shown = re.sub(r"[^/]*@", "…@", wrong[0])
-        raise UsageError(f"a link must be an http:// or https:// address with no password in it, not {shown!r}")
+        raise UsageError(say("link-not-an-address", given=repr(shown)))
     if len(links) > MAX_OWN_LINKS:
-        raise UsageError(f"there are {len(links)} links; the limit is {MAX_OWN_LINKS}")
+        raise UsageError(say("too-many-links", count=len(links), limit=MAX_OWN_LINKS))
     return links
 
 
@@ -203,9 +207,9 @@ def _place(source: str) -> str:
         try:
             publishable(source)
         except ValueError:
-            raise UsageError("one of the sources begins like an address, but is none") from None
+            raise UsageError(say("source-not-an-address")) from None
         return source
     path = Path(source).expanduser()
     if not source.strip() or not path.exists():
-        raise UsageError(f"no such file or folder to take sources from: {source!r}")
+        raise UsageError(say("source-not-found", path=repr(source)))
     return str(path.resolve())

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from editor_agent.errors import UsageError
+from editor_agent.messages import say
 
 _LEAST_CONFIDENCE = 0.01  # a few words that are read rightly get 0.06; a file with a stray byte, 0.001
 
@@ -21,7 +22,7 @@ def decode(data: bytes) -> str:
     era = chardet.EncodingEra.MODERN_WEB  # or short Windows text is taken for a DOS code page
     found = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1, prefer_superset=True)
     if found["encoding"] and found["confidence"] < _LEAST_CONFIDENCE:
-        raise Undecodable("its encoding cannot be told, as when a byte is damaged; save it again as UTF-8")
+        raise Undecodable(say("encoding-unknown"))
     return data.decode(found["encoding"] or "utf-8", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -29,11 +30,11 @@ def read_text(path: Path) -> str:
     try:
         text = decode(path.read_bytes())
     except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+        raise UsageError(say("cannot-read", path=path, cause=error.strerror)) from error
     except Undecodable as error:
-        raise UsageError(f"cannot read {path}: {error}") from error
+        raise UsageError(say("cannot-read", path=path, cause=error)) from error
     if "\0" in text:
-        raise UsageError(f"{path} is not a text file; save it as plain text or Markdown")
+        raise UsageError(say("not-a-text-file", path=path))
     return text
 
 

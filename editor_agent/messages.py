@@ -2,10 +2,22 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+# A source, a service or a judge could say these too, so they are never known by their words.
+_COMMONPLACE = (
+    "joined",
+    "about",
+    "see-file",
+    "path-away",
+    "pdf-page",
+    "pdf-pages",
+    "own-model-failed",
+    "mcp-without-servers",
+)
 
 
 class Message(str):
@@ -30,6 +42,14 @@ class Message(str):
 
 def say(code: str, /, **values: object) -> Message:
     return Message(code, {name: str(value) for name, value in values.items()})
+
+
+def joined(texts: Sequence[str]) -> str:
+    """With semicolons between them. Each keeps its code."""
+    if len(texts) < 2:
+        return texts[0] if texts else ""
+    half = len(texts) // 2  # so that a long list nests only a few levels deep
+    return say("joined", first=joined(texts[:half]), rest=joined(texts[half:]))
 
 
 @cache
@@ -73,12 +93,12 @@ def from_stored(stored: Any) -> str:
         return str(stored["words"])
 
 
-def from_words(text: str) -> str:
+def from_words(text: str, among: Container[str] | None = None) -> str:
     """The message that has those words, if any has. A verdict's reason is stored as words, as all were at first."""
     if isinstance(text, Message):
         return text
     for code, pattern in _patterns():
-        if found := pattern.fullmatch(text):
+        if (among is None or code in among) and (found := pattern.fullmatch(text)):
             return Message(code, found.groupdict())
     return text
 
@@ -87,7 +107,12 @@ def from_words(text: str) -> str:
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     """Those with the most words of their own come first."""
     templates = sorted(catalogue().items(), key=lambda each: -len(re.sub(r"\{\w+\}", "", each[1]["en"])))
-    return [
-        (code, re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(words["en"])), re.DOTALL))
-        for code, words in templates
-    ]
+    return [(code, _pattern(words["en"])) for code, words in templates if code not in _COMMONPLACE]
+
+
+def _pattern(template: str) -> re.Pattern[str]:
+    pattern = re.escape(template)
+    for name in set(re.findall(r"\{(\w+)\}", template)):
+        place = re.escape(f"{{{name}}}")
+        pattern = pattern.replace(place, f"(?P<{name}>.*?)", 1).replace(place, f"(?P={name})")
+    return re.compile(pattern, re.DOTALL)

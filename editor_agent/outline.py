@@ -9,6 +9,7 @@ from editor_agent.errors import UsageError
 from editor_agent.files import read_text
 from editor_agent.language import one_line
 from editor_agent.limits import MAX_HEADINGS, MAX_OUTLINE
+from editor_agent.messages import say
 
 _PRIVATE = "<!-- Made from your own documents. This line keeps it from being used for a web search. -->"
 _HEADING = re.compile(r"(?m)^[ \t\u3000]{0,3}([#＃]{2}|[#＃](?![!-~]))(?![#＃])[ \t\u3000]*(.*?)(?: +#+)? *$")
@@ -30,7 +31,7 @@ class Outline:
 
 def read_outline(text: str) -> Outline:
     if len(text) > MAX_OUTLINE:
-        raise UsageError(f"the outline has {len(text):,} characters; the limit is {MAX_OUTLINE:,}")
+        raise UsageError(say("outline-too-long", count=f"{len(text):,}", limit=f"{MAX_OUTLINE:,}"))
     shown = re.sub(r"(?s)<!--.*?-->", "", text.lstrip("\ufeff"))
     shown = re.sub(r"(?ms)^```.*?^```", lambda code: one_line(code[0]), shown)  # whose comments are no headings
     above, *parts = _HEADING.split(shown)
@@ -38,18 +39,18 @@ def read_outline(text: str) -> Outline:
     sections: list[tuple[str, str]] = []
     for marks, heading, below in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if len(marks) == 1 and (title or sections):
-            raise UsageError(f"the outline has a second title, {one_line(heading)!r}; a section begins with ##")
+            raise UsageError(say("outline-second-title", title=repr(one_line(heading))))
         if len(marks) == 1:
             title, notes = one_line(heading), one_line(f"{notes} {below}")
         else:
             sections.append((one_line(heading), one_line(below)))
     headings = [heading for heading, _ in sections]
     if not headings or not all(re.search(r"\w", heading) for heading in headings):
-        raise UsageError("an outline needs a line for each section: ## and its heading")
+        raise UsageError(say("outline-without-sections"))
     if len(headings) > MAX_HEADINGS:
-        raise UsageError(f"the outline has {len(headings)} sections; the limit is {MAX_HEADINGS}")
+        raise UsageError(say("outline-too-many-sections", count=len(headings), limit=MAX_HEADINGS))
     if twice := [heading for heading in headings if headings.count(heading) > 1]:
-        raise UsageError(f"the outline has the heading {twice[0]!r} twice")
+        raise UsageError(say("outline-heading-twice", heading=repr(twice[0])))
     return Outline(title, sections, notes, "Made from your own documents" in text)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from editor_agent.messages import say
+
 EventKind = Literal[
     "stage", "tool_call", "tool_result", "draft", "section", "content", "usage", "notice", "retry", "done", "error"
 ]
@@ -36,4 +38,4 @@ def summed_up(notices: list[str], most: int = 5) -> list[str]:
     """For a terminal. The article's record keeps them all."""
     if len(notices) <= most + 1:
         return notices
-    return [*notices[:most], f"{len(notices) - most:,} more notices are in article.json, and `show` prints them"]
+    return [*notices[:most], say("more-notices", count=f"{len(notices) - most:,}")]

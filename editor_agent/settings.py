@@ -14,7 +14,7 @@ from urllib.parse import quote, urlsplit
 from editor_agent.abilities import CAPABLE, EMBEDDED, Abilities
 from editor_agent.errors import UsageError, require_anthropic_extra
 from editor_agent.files import read_text
-from editor_agent.messages import changed
+from editor_agent.messages import changed, say
 from editor_agent.services import ENGINES, PROVIDERS, Service
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Settings:
             provider, chat_model = "langchain", model
         prompts = Path(values["EDITOR_PROMPTS"]).expanduser() if "EDITOR_PROMPTS" in values else None
         if prompts and not prompts.is_dir():
-            raise UsageError(f"EDITOR_PROMPTS is not a folder: {prompts}")
+            raise UsageError(say("prompts-not-a-folder", path=prompts))
         settings = cls(
             provider=provider,
             model=name,
@@ -153,7 +153,7 @@ def _saved(file: Path) -> Iterator[tuple[str, str]]:
     for name, value, (text, line), broken in parse_stream(io.StringIO(read_text(file))):
         if broken or (name and not re.fullmatch(r"\w+" if value is None else r"[\w.-]+", name)):
             line += text.removesuffix(text.lstrip()).count("\n")  # it begins at the blank lines before it
-            raise UsageError(f"{file}, line {line}: write it as NAME=value")
+            raise UsageError(say("env-line-broken", file=file, line=line))
         if name:
             yield name, value or ""
 
@@ -175,14 +175,14 @@ def _address(values: Mapping[str, str], variable: str, default: str) -> str:
     except ValueError:
         valid = False
     if url and not valid:
-        raise UsageError(f"{variable} must be an http:// or https:// address with no password in it")
+        raise UsageError(say("setting-not-an-address", setting=variable))
     return url
 
 
 def _key(values: Mapping[str, str], variable: str) -> str:
     key = values.get(variable, "")
     if not (key.isascii() and key.isprintable()):
-        raise UsageError(f"{variable} holds a character that no key has; paste it again")
+        raise UsageError(say("key-malformed", setting=variable))
     return key
 
 
@@ -198,10 +198,10 @@ def _engine(choice: str, services: Mapping[str, Service]) -> str:
     if not choice:
         return _engines(services)[0]
     if choice not in ENGINES:
-        raise UsageError(f"EDITOR_SEARCH must be one of {', '.join(ENGINES)}, not {choice!r}")
+        raise UsageError(say("engine-unknown", engines=", ".join(ENGINES), given=repr(choice)))
     if choice not in _engines(services) and not services[choice].key:
         missing = "SEARXNG_BASE_URL" if choice == "searxng" else f"{choice.upper()}_API_KEY"
-        raise UsageError(f"EDITOR_SEARCH={choice} needs {missing}")
+        raise UsageError(say("engine-needs-setting", engine=choice, setting=missing))
     return choice
 
 
@@ -218,7 +218,7 @@ def _database(values: Mapping[str, str]) -> str:
     with suppress(ValueError):
         if not url or (url.startswith(("postgresql://", "postgres://")) and urlsplit(url)):
             return url
-    raise UsageError("EDITOR_DATABASE_URL must be an address that begins with postgresql://")
+    raise UsageError(say("database-not-postgres"))
 
 
 def _model(choice: str, services: Mapping[str, Service]) -> tuple[str, str]:
@@ -226,12 +226,12 @@ def _model(choice: str, services: Mapping[str, Service]) -> tuple[str, str]:
     provider, _, name = choice.partition(":")
     provider, name = provider.strip().lower(), name.strip()
     if provider not in PROVIDERS:
-        raise UsageError(f"the model must be provider:name, with one of {', '.join(PROVIDERS)}; got {choice!r}")
+        raise UsageError(say("provider-unknown", providers=", ".join(PROVIDERS), given=repr(choice)))
     row, service = PROVIDERS[provider], services[provider]
     if row.hosted and not service.key and service.url == row.url:
-        raise UsageError(f"the model {choice!r} needs {service.variable}_API_KEY")
+        raise UsageError(say("model-needs-key", model=repr(choice), prefix=service.variable))
     if provider == "ollama" and not name:
-        raise UsageError("name the Ollama model, as in ollama:qwen3")
+        raise UsageError(say("ollama-model-unnamed"))
     return provider, name or row.model
 
 
@@ -245,7 +245,7 @@ def _judge(values: Mapping[str, str], settings: Settings) -> Settings | None:
     try:
         provider, name = _model(values["EDITOR_JUDGE_MODEL"], settings.services)
     except UsageError as error:
-        raise UsageError(f"EDITOR_JUDGE_MODEL: {error}") from None
+        raise UsageError(say("judge-setting-wrong", cause=error)) from None
     judge = replace(
         settings,
         provider=provider,
@@ -257,7 +257,7 @@ def _judge(values: Mapping[str, str], settings: Settings) -> Settings | None:
         model_price=_price(values, "EDITOR_JUDGE_MODEL_PRICE"),
     )
     if not judge.can.judge:
-        raise UsageError("EDITOR_JUDGE_MODEL: the embedded model cannot judge")
+        raise UsageError(say("embedded-cannot-judge"))
     return judge
 
 
@@ -266,7 +266,7 @@ def _embeddings(values: Mapping[str, str], services: Mapping[str, Service]) -> s
         return ""
     provider, _, name = values["EDITOR_EMBEDDINGS"].partition(":")
     if provider.lower() not in ("openai", "openrouter", "ollama") or not name:
-        raise UsageError("EDITOR_EMBEDDINGS must be provider:name, with one of openai, openrouter, ollama")
+        raise UsageError(say("embeddings-unknown"))
     return ":".join(_model(values["EDITOR_EMBEDDINGS"], services))
 
 
@@ -276,7 +276,7 @@ def _number(values: Mapping[str, str], name: str, default: float) -> float:
     except ValueError:
         number = math.nan
     if name in values and not 0 < number < math.inf:
-        raise UsageError(f"{name} must be a number above 0, not {values[name]!r}")
+        raise UsageError(say("setting-not-a-number", setting=name, given=repr(values[name])))
     return number
 
 
@@ -285,11 +285,11 @@ def _price(values: Mapping[str, str], name: str) -> tuple[float, float] | None:
         return None
     if found := re.fullmatch(r"(\d*\.?\d+) */ *(\d*\.?\d+)", values[name]):
         return float(found[1]), float(found[2])
-    raise UsageError(f"{name} must be dollars for a million tokens in and out, as in 0.30/1.20")
+    raise UsageError(say("setting-not-a-price", setting=name))
 
 
 def _switch(values: Mapping[str, str], name: str) -> bool:
     value = values.get(name, "false").lower()
     if value not in ("true", "1", "yes", "false", "0", "no"):
-        raise UsageError(f"{name} must be true or false, not {values[name]!r}")
+        raise UsageError(say("setting-not-a-switch", setting=name, given=repr(values[name])))
     return value in ("true", "1", "yes")

@@ -11,7 +11,7 @@ from editor_agent.language import one_line
 from editor_agent.messages import say
 from editor_agent.services import Service
 
-UNUSABLE_PROXY = "the proxy cannot be used; its address must begin with http://, https:// or socks5://"
+UNUSABLE_PROXY = say("proxy-unusable")
 
 _CODE = r".*'code': '?"
 # Each pattern is matched from the start of "<status> <service> <body>", and the first that fits holds. Most go by the

@@ -142,7 +142,7 @@ class Ledger:
         scale = max(1, self.words / 1500)
         tokens = sum(usage.input_tokens - usage.cached_tokens + usage.output_tokens for usage in self._spent)
         if len(self._spent) >= MAX_CALLS * scale or tokens >= MAX_TOKENS * scale:
-            raise ArticleError(f"it reached an article's ceiling, at {len(self._spent)} calls and {tokens:,} tokens")
+            raise ArticleError(say("ceiling-reached", calls=len(self._spent), tokens=f"{tokens:,}"))
 
     def _record(self, call: Call[T], request: str, reply: str | None, usage: Usage, started: float) -> None:
         replies.record(self.limits.database, self.key, request, call.stage, reply, usage, started)

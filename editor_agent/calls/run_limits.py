@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from editor_agent.calls.call import Rate
 from editor_agent.errors import BudgetSpent, RunStopped
+from editor_agent.messages import say
 from editor_agent.storage import allowances
 from editor_agent.storage.database import Database
 
@@ -67,7 +68,7 @@ class Limits:
         reserve = Reserve(worst := worst_cost())
         while not allowances.set_aside(self.database, self.budget, worst):
             if not allowances.may_come_free(self.database, self.budget, worst, patience):
-                raise BudgetSpent("the budget is spent")
+                raise BudgetSpent(say("budget-spent"))
             self.sleep(0.05)
         try:
             yield reserve

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, Literal, TypeVar
 
 from editor_agent.errors import DeadlineMissed
+from editor_agent.messages import say
 
 T = TypeVar("T")
 
@@ -55,5 +56,5 @@ def within(seconds: float, name: str, work: Callable[[], T]) -> T:
 
     threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
     if not wait([future], seconds).done:
-        raise DeadlineMissed(f"{name} did not answer within {seconds:g} s")
+        raise DeadlineMissed(say("deadline-missed", service=name, seconds=f"{seconds:g}"))
     return future.result()

@@ -8,11 +8,12 @@ from pydantic import BaseModel
 
 from editor_agent.assignment import assign
 from editor_agent.desk.feed import Feed
-from editor_agent.desk.wording import language_for, worded
+from editor_agent.desk.wording import language_for
 from editor_agent.desk.work import Desk, Written
 from editor_agent.editing import house_style, in_place, revising, saving
 from editor_agent.editing.checking import check_article
 from editor_agent.errors import EditorError
+from editor_agent.messages import in_language, joined, say
 from editor_agent.publish import removing
 
 router = APIRouter(prefix="/api")
@@ -89,9 +90,9 @@ def events(slug: str, desk: Desk, language: Language, after: After = None) -> Re
     entry = desk.entry(slug)
     if entry.is_written:
         return _events(Feed().end("done", {"status": entry.status}), language)
-    cause = "; ".join(entry.reasons) or "the desk is not writing it; retry goes on with it"
+    cause = joined(entry.reasons) or say("not-being-written")
     if desk.state(entry) == "writing":
-        cause = "another run is writing it"
+        cause = say("written-elsewhere")
     return _events(Feed().end("error", cause), language)
 
 
@@ -105,7 +106,7 @@ def chat(slug: Written, body: Prompt, desk: Desk, language: Language, after: Aft
 def chat_again(slug: Written, desk: Desk, language: Language, after: After = None) -> Response:
     if feed := desk.feed("chat", slug):
         return _events(feed, language, after)
-    return _events(Feed().end("error", "no request is being answered"), language)
+    return _events(Feed().end("error", say("no-request")), language)
 
 
 @router.post("/articles/{slug}/edit")
@@ -115,7 +116,7 @@ def edit(slug: Written, body: Edit, desk: Desk, language: Language) -> dict[str,
     try:
         return check(slug, desk)
     except EditorError as error:
-        return {"status": "needs-review", "notice": worded(f"it is saved, but not checked: {error}", language)}
+        return {"status": "needs-review", "notice": in_language(say("saved-unchecked", cause=error), language)}
 
 
 @router.post("/articles/{slug}/check")

@@ -13,6 +13,7 @@ from editor_agent.desk import api, pages
 from editor_agent.desk.door import guarded
 from editor_agent.desk.work import Work
 from editor_agent.errors import EditorError, UsageError
+from editor_agent.messages import say
 from editor_agent.runs.workspace import Workspace
 
 
@@ -41,7 +42,8 @@ def build_server(workspace: Workspace, token: str, model: str | None) -> uvicorn
 def _failed(request: Request, error: Exception) -> Response:
     match error:
         case HTTPException():
-            return pages.problem(request, error.status_code, error.detail)
+            message = say("no-such-page") if error.detail == "Not Found" else error.detail
+            return pages.problem(request, error.status_code, message)
         case RequestValidationError():
             faults = (f"{fault['loc'][-1]}: {fault['msg'].lower()}" for fault in error.errors())
             return pages.problem(request, 422, "; ".join(faults))

@@ -13,6 +13,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from editor_agent.desk.pages import POLICY, problem
+from editor_agent.messages import say
 
 _HEADERS = {
     "Content-Security-Policy": POLICY,
@@ -52,9 +53,9 @@ def _turned_away(request: Request, token: str, root: str) -> Response | None:
     if _same(request.headers.get("authorization", ""), f"Bearer {token}") or request.scope["path"] == _OPEN_TO_ALL:
         return None
     if not _same(request.cookies.get(_COOKIE, ""), ticket):
-        return problem(request, 401, "open the link that `editor-agent serve` printed, or send its token as a bearer")
+        return problem(request, 401, say("token-needed"))
     if request.method not in ("GET", "HEAD") and request.headers.get("origin") != f"http://{request.url.netloc}":
-        return problem(request, 403, "the request came from another site")
+        return problem(request, 403, say("cross-site-request"))
     return None
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from editor_agent.desk.wording import worded
 from editor_agent.draft import plain
+from editor_agent.messages import in_language
 from editor_agent.progress import Event
 from editor_agent.render.html import to_html
 
@@ -64,7 +64,7 @@ class Feed:
         """The server-sent events that follow the first `count`."""
         lines = []
         for kind, payload in self._events[count:]:
-            shown = worded(payload, language) if kind in ("notice", "retry", "error") else payload
+            shown = in_language(payload, language) if kind in ("notice", "retry", "error") else payload
             lines.append(f"data: {json.dumps({'type': kind, kind: shown}, default=vars)}\n\n")
         return lines
 

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from editor_agent.assignment import is_url
 from editor_agent.desk.marking import against, marked
-from editor_agent.desk.wording import labels, language_for, worded
+from editor_agent.desk.wording import labels, language_for
 from editor_agent.desk.work import STATES, Desk, Work, Written
 from editor_agent.draft import parse_draft, plain
 from editor_agent.editing import house_style
@@ -23,6 +23,7 @@ from editor_agent.editing.reading_back import lead_of
 from editor_agent.editing.revising import as_it_stands, revisions
 from editor_agent.errors import EditorError
 from editor_agent.language import language_of, printable
+from editor_agent.messages import changed, in_language, say
 from editor_agent.publish.places import places_of
 from editor_agent.render.html import image_addresses, to_html
 from editor_agent.render.markdown import render_units, split_front_matter
@@ -62,13 +63,13 @@ def _root(request: Request) -> str:
 
 def page(request: Request, name: str, status: int = 200, **variables: Any) -> HTMLResponse:
     language = language_for(request)
-    variables |= {"t": labels(language), "worded": partial(worded, language=language), "root": _root(request)}
+    variables |= {"t": labels(language), "worded": partial(in_language, language=language), "root": _root(request)}
     template = _TEMPLATES.get_template(f"{name}.html.j2")
     return HTMLResponse(template.render(variables, language=language, status=status, screen=name), status)
 
 
 def problem(request: Request, status: int, message: str) -> Response:
-    message = worded(printable(message), language_for(request))
+    message = in_language(changed(message, printable), language_for(request))
     if re.match(r"(/desk-\w+)?/api/", request.scope["path"]):
         return JSONResponse({"error": message}, status)
     return page(request, "problem", status, message=message)
@@ -158,7 +159,7 @@ def cover(slug: Written, desk: Desk) -> Response:
 @router.get("/articles/{slug}/pictures/{name:path}")
 def picture(slug: Written, name: str, desk: Desk) -> Response:
     if name not in pictures_in(desk.outputs.text(slug)).values():
-        raise HTTPException(404, "there is no such picture")
+        raise HTTPException(404, say("no-such-picture"))
     return _picture(desk, slug, name)
 
 
@@ -166,7 +167,7 @@ def _picture(desk: Work, slug: str, name: str) -> Response:
     try:
         data = read_picture(desk.outputs.path / slug, name)
     except EditorError:
-        raise HTTPException(404, "there is no such picture") from None
+        raise HTTPException(404, say("no-such-picture")) from None
     return Response(data, media_type=MEDIA_TYPES[Path(name).suffix.lower()])
 
 

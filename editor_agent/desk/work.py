@@ -14,6 +14,7 @@ from editor_agent.calls.threads import start
 from editor_agent.desk.feed import Feed
 from editor_agent.editing.conversation import BUSY, ask, valid_request
 from editor_agent.errors import ArticleError, RunStopped, UsageError
+from editor_agent.messages import joined, say
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import cause_of
 from editor_agent.runs.backlog import as_first_known
@@ -66,7 +67,7 @@ class Work:
         for entry in self.outputs.entries():
             if entry.slug == slug:
                 return entry
-        raise HTTPException(404, "there is no such article")
+        raise HTTPException(404, say("no-such-article"))
 
     def write_typed(self, typed: Assignment) -> str:
         """A topic that is on the list already goes on with the options that it has there. Gives its slug."""
@@ -77,7 +78,7 @@ class Work:
         if not listed and not self.outputs.has(typed.slug):
             listed = next((each for each in namesakes if typed.guessed or each.language == typed.language), None)
         if listed and typed.brief and listed.brief not in ("", typed.brief):
-            raise UsageError("this topic is on the list with a brief of its own; leave this one empty, or remove it")
+            raise UsageError(say("topic-has-a-brief"))
         if listed:
             listed = replace(listed, words=typed.words or listed.words, brief=typed.brief or listed.brief)
             listed = replace(listed, quick=typed.quick or listed.quick)
@@ -115,15 +116,15 @@ class Work:
             del self._limits[slug]
         [outcome] = batch.outcomes
         if not outcome.status:
-            raise batch.stop or ArticleError("; ".join(outcome.reasons))
+            raise batch.stop or ArticleError(joined(outcome.reasons))
         return {"status": outcome.status}
 
     def stop(self, slug: str) -> None:
         """Calls that are out are waited for, and kept for when the article goes on."""
         if limits := self._limits.get(slug):
-            limits.halt(RunStopped("it was stopped at the desk"))
+            limits.halt(RunStopped(say("stopped-at-desk")))
         elif self.state(self.entry(slug)) == "writing":
-            raise ArticleError("another run is writing it, and only that can be stopped")
+            raise ArticleError(say("stop-it-elsewhere"))
 
     def chat(self, slug: str, request: str) -> Feed:
         workspace = self.with_settings_as_saved()
@@ -136,12 +137,12 @@ class Work:
         if self.busy("chat", slug):
             raise ArticleError(BUSY)
         if self.busy("write", slug) and not self.outputs.has(slug):
-            raise ArticleError("it is being worked on; stop that first")
+            raise ArticleError(say("being-worked-on"))
 
     def end_streams(self) -> None:
         with self._lock:
             for feed in self._feeds.values():
-                feed.end("error", "the desk was closed")
+                feed.end("error", say("desk-closed"))
 
     def _start(self, task: Task, slug: str, workspace: Workspace, do: Callable[[Workspace], object]) -> Feed:
         for key in [key for key, feed in self._feeds.items() if feed.ended][:-FEEDS_KEPT]:
@@ -169,7 +170,7 @@ Desk = Annotated[Work, Depends(_work)]
 def _written(slug: str, desk: Desk) -> str:
     """A name from a request reaches the disk only if it is an article's."""
     if slug not in desk.outputs.slugs():
-        raise HTTPException(404, "there is no such article")
+        raise HTTPException(404, say("no-such-article"))
     return slug
 
 

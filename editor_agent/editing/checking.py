@@ -24,6 +24,7 @@ from editor_agent.graph.headlines import (
 )
 from editor_agent.graph.state import Job
 from editor_agent.holds import SET_ASIDE, UNSUPPORTED, WITHOUT_A_JUDGE, Hold
+from editor_agent.messages import say
 from editor_agent.models.chat import Model
 from editor_agent.render.charts.placing import to_describe, with_tables_known
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
@@ -84,7 +85,7 @@ def _read(job: Job, source: Source) -> list[Passage]:
     try:
         return job.library.read(source).result()
     except Unreadable as error:
-        job.report("notice", f"{source.url} cannot be read: {error}")
+        job.report("notice", say("source-unreadable", source=source.url, cause=error))
         return []
 
 

@@ -18,14 +18,15 @@ from editor_agent.graph.chat import RECENT_LOOKUPS, Chat, build_chat, is_answer
 from editor_agent.graph.state import Lookup
 from editor_agent.language import printable
 from editor_agent.limits import MAX_REQUEST
+from editor_agent.messages import say
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.search import Hit
 from editor_agent.storage.database import storage_errors
 from editor_agent.storage.output_folder import OutputFolder
 
-CANNOT_CHAT = "the embedded model cannot chat; set DEEPSEEK_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY or EDITOR_MODEL"
-BUSY = "the last request about this article is still being answered"
+CANNOT_CHAT = say("embedded-cannot-chat")
+BUSY = say("still-answering")
 _CONVERSATIONS = ("conversations",)
 
 
@@ -66,7 +67,7 @@ def valid_request(settings: Settings, request: str) -> str:
         raise UsageError(CANNOT_CHAT)
     request = printable(request).strip()
     if not 0 < len(request) <= MAX_REQUEST:
-        raise UsageError(f"a request must have from 1 to {MAX_REQUEST:,} characters")
+        raise UsageError(say("request-length", most=f"{MAX_REQUEST:,}"))
     return request
 
 

@@ -18,6 +18,7 @@ from editor_agent.graph.state import Job
 from editor_agent.language import STOP_WORDS, Language, in_other_language, language_of, length
 from editor_agent.language.wording import cover, overlap
 from editor_agent.limits import MAX_DRAFT_BYTES, MAX_DRAFT_LENGTH, MAX_LINKS, MAX_SEARCHES
+from editor_agent.messages import joined, say
 from editor_agent.models.chat import Model
 from editor_agent.progress import Watcher
 from editor_agent.runs.workspace import Workspace
@@ -60,10 +61,10 @@ def check_draft(
     skipped = {"notes and references": references, "blocks of code": sum(unit.kind == "code" for unit in units)}
     unchecked = [f"{what} were not checked: {count}" for what, count in skipped.items() if count]
     if all(unit.kind == "code" for unit in units):
-        raise UsageError("; ".join([f"{file.name} has no sentence to check", *unchecked]))
+        raise UsageError(joined([say("draft-without-sentences", file=file.name), *unchecked]))
     links = list(dict.fromkeys(page.links)) if web or not sources else []
     if not (sources or web or links):
-        raise UsageError(f"{file.name} has no links to check it against; give --sources, or --web")
+        raise UsageError(say("draft-without-links", file=file.name))
     assignment = assign(file.stem[:200] or "draft", lang=language, sources=[*sources, *links[:MAX_LINKS]], web=web)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         workspace = Workspace(settings, OutputFolder(Path(folder)), watcher)
@@ -76,9 +77,7 @@ def check_draft(
         if len(links) > MAX_LINKS:
             notices.append(f"only its first {MAX_LINKS} links were read")
         if not passages:
-            raise UsageError(
-                f"nothing could be read to check {file.name} against: {'; '.join(notices) or 'no results'}"
-            )
+            raise UsageError(say("draft-without-evidence", file=file.name, cause="; ".join(notices) or "no results"))
         given = frozenset(name for name, whole in assignment.addresses.items() if whole in sources)
         evidence = Evidence(list({each.id: each for each in passages}.values()), language, given=given, as_cited=True)
         cited = list(map(partial(_cited, Ranking(evidence.passages), library.by_meaning), units))
@@ -90,16 +89,16 @@ def check_draft(
 
 def _read(file: Path) -> Page:
     if file.suffix.lower() not in KINDS:
-        raise UsageError(f"cannot check {file}: a draft must be one of {', '.join(KINDS)}")
+        raise UsageError(say("draft-kind-unknown", file=file, kinds=", ".join(KINDS)))
     try:
         if file.stat().st_size > MAX_DRAFT_BYTES:
-            raise Unreadable(f"it is larger than {MAX_DRAFT_BYTES // 1_000_000} MB")
+            raise Unreadable(say("too-large", megabytes=MAX_DRAFT_BYTES // 1_000_000))
         page = extract(file.read_bytes(), file.suffix.lower())
     except (OSError, Unreadable) as error:
-        raise UsageError(f"cannot read {file}: {getattr(error, 'strerror', error)}") from error
+        raise UsageError(say("cannot-read", path=file, cause=getattr(error, "strerror", error))) from error
     if length(page.text) > MAX_DRAFT_LENGTH:
         raise UsageError(
-            f"{file.name} is {length(page.text):,} long; the limit is {MAX_DRAFT_LENGTH:,} words or characters"
+            say("draft-too-long", file=file.name, length=f"{length(page.text):,}", limit=f"{MAX_DRAFT_LENGTH:,}")
         )
     return page
 

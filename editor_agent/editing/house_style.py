@@ -4,6 +4,7 @@ from editor_agent.assignment import digest
 from editor_agent.errors import UsageError
 from editor_agent.language import one_line
 from editor_agent.limits import MAX_RULE, MAX_RULES
+from editor_agent.messages import say
 from editor_agent.runs.workspace import HOUSE_STYLE, Workspace
 
 
@@ -17,10 +18,10 @@ def keep(workspace: Workspace, rule: str) -> str:
     """Only the editor's own confirmation may lead here, never a tool: a page can put words in a model's mouth."""
     rule = one_line(rule)
     if not 0 < len(rule) <= MAX_RULE:
-        raise UsageError(f"a rule must have from 1 to {MAX_RULE} characters")
+        raise UsageError(say("rule-length", most=MAX_RULE))
     key = digest(rule.casefold())
     if len(rules(workspace).keys() | {key}) > MAX_RULES:
-        raise UsageError(f"the house style has {MAX_RULES} rules already; remove one first")
+        raise UsageError(say("too-many-rules", count=MAX_RULES))
     workspace.store.put(HOUSE_STYLE, key, {"rule": rule})
     return key
 

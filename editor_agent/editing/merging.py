@@ -11,6 +11,7 @@ from difflib import SequenceMatcher
 
 from editor_agent.errors import ArticleError
 from editor_agent.language import UNSPACED
+from editor_agent.messages import say
 
 _ADDRESS = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 _EMBED = rf"(?:<!--(?s:.*?)-->|\{{\{{[<%].*?[>%]\}}\}}|<iframe\b.*?</iframe>|!\[[^\]\n]*\]{_ADDRESS})"
@@ -21,7 +22,7 @@ _MARK = r"\[\^(?P<name>[\w-]+)\]"
 _TOKEN = re.compile(rf"(?m){_CODE}|\\.|(?P<own>{_OWN})|{_MARK}|[^\W_{UNSPACED}]+|\s+|.")
 _LINK = re.compile(rf"(?<![!\\])\[([^\]\[^][^\]\[]*)\]{_ADDRESS}")
 
-WOULD_BREAK = "that change would disturb a link or an embed of yours; edit the paragraph in place"
+WOULD_BREAK = say("would-break-link")
 
 
 def linked_words(text: str) -> list[str]:

@@ -12,13 +12,14 @@ from editor_agent.editing.holding import note_holds
 from editor_agent.editing.standing import Standing
 from editor_agent.factcheck import Text, check
 from editor_agent.holds import Hold, hold
+from editor_agent.messages import say
 from editor_agent.runs.workspace import Workspace
 from editor_agent.sources.readers import Unreadable
 from editor_agent.sources.rereading import can_be_read_again, read_again
 from editor_agent.sources.search import Search
 
 ACCOUNT = " refresh"
-SOURCE_CHANGED = "its source has changed since it was written"
+SOURCE_CHANGED = say("its-source-changed")
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ def _standings(workspace: Workspace, article: Article, ledger: Ledger) -> tuple[
         try:
             standings[source] = Standing(reading.result(), known[source])
         except Unreadable as error:
-            notices.append(workspace.settings.redact(f"{source.place} cannot be read for now: {error}"))
+            notices.append(
+                workspace.settings.redact(say("source-unreadable-for-now", source=source.place, cause=error))
+            )
     return standings, notices
 
 
@@ -128,7 +131,7 @@ def _judged(workspace: Workspace, article: Article, ledger: Ledger) -> Article:
 
 
 def _without_a_source(unit: Sentence) -> Sentence:
-    return replace(unit, verdict="unsupported", reason="its source is gone", evidence=[])
+    return replace(unit, verdict="unsupported", reason=say("its-source-gone"), evidence=[])
 
 
 def _lapsed(unit: Sentence) -> Sentence:

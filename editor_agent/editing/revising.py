@@ -29,6 +29,7 @@ from editor_agent.graph.revision import RevisionRequest, revised
 from editor_agent.graph.state import Job
 from editor_agent.holds import FROM_OUTSIDE, UNSUPPORTED, Hold
 from editor_agent.language import in_script
+from editor_agent.messages import joined, say
 from editor_agent.render.charts.placing import CHART, with_charts_in_step, with_tables_known
 from editor_agent.render.markdown import with_draft_flag
 from editor_agent.runs.workspace import Workspace
@@ -57,10 +58,10 @@ def revise(
         old, before = as_it_stands(outputs, slug)
         article, text, changes = _revised(job, old, before, request)
         if outputs.text(slug) != before or text_hash(before) != old.text_hash:
-            raise EditedMeanwhile("index.md was edited in the meantime, so the revision was not saved")
+            raise EditedMeanwhile(say("edited-during-revision"))
         if text == before:
-            reasons = "".join(f"; “{change.before}” was turned down: {change.reason}" for change in changes)
-            raise ArticleError(f"nothing changed{reasons}")
+            reasons = [say("turned-down", text=change.before, reason=change.reason) for change in changes]
+            raise ArticleError(say("all-turned-down", reasons=joined(reasons)) if reasons else say("nothing-changed"))
         if held_as and held_as not in article.holds:
             article = replace(article, holds=[*article.holds, held_as])
         article, text = with_charts_in_step(with_charts_planned(job, with_tables_known(article, old), text), text)
@@ -101,7 +102,7 @@ def _retitled(job: Job, old: Article, text: str, words: str) -> tuple[Article, s
     body = evidence_for_headlines(job, old)
     title = replace(heading(in_script(words, job.language.tag)), cites=[passage.id for passage in body.passages])
     if not title.text:
-        raise ArticleError("the title is empty")
+        raise ArticleError(say("title-empty"))
     [title] = check(job.judge, Text([[title]]), body).sentences
     if title.verdict == "unsupported":
         return old, text, [Change(title.text, "", title.reason, "heading")]
@@ -112,15 +113,15 @@ def _with_new_body(job: Job, old: Article, text: str, request: RevisionRequest) 
     place, sections, is_new = request.number - 1, list(old.sections), request.action == "add"
     last = len(sections) + 1 if is_new else len(sections)
     if not 1 <= request.number <= last:
-        raise ArticleError(f"the sections are numbered from 1 to {last}")
+        raise ArticleError(say("no-such-section", count=last))
     if is_new and place == 0 and not sections[0].heading.text:
-        raise ArticleError("the opening has no heading, so it stays first; a new section can be number 2")
+        raise ArticleError(say("opening-stays-first"))
     theirs = "" if is_new else section_text(text, old, place)
     if request.action == "remove":
         if len(sections) == 1:
-            raise ArticleError("an article needs one section at least")
+            raise ArticleError(say("last-section"))
         if has_embeds(CHART.sub("", theirs)):
-            raise ArticleError("that section has a picture, link or comment of yours; remove it in place")
+            raise ArticleError(say("section-has-own-parts"))
         del sections[place]
         return replace(old, sections=sections), with_section(text, old, place, None), []
     section = revised(job, old, request, linked_words(re.sub(r"(?m)^\[\^.*", "", theirs)))
@@ -191,10 +192,10 @@ def undo(workspace: Workspace, slug: str, version: str | None = None) -> None:
         keys = revisions(workspace, article)
         item = store.get(_namespace(workspace, article), keys[-1]) if keys else None
         if not item:
-            raise ArticleError("there is no revision to undo")
+            raise ArticleError(say("nothing-to-undo"))
         text = text_as_shown(outputs, slug, version)
         if item.value["became"] != _wording(text):
-            raise ArticleError("index.md was edited after that revision, and undoing it would lose the edit")
+            raise ArticleError(say("edited-after-revision"))
         earlier = replace(Article.from_json(item.value["article"]), usage=article.usage, folder=slug)
         save(outputs, *_with_later_holds(earlier, item.value["text"], article), was=text)
         store.delete(_namespace(workspace, article), item.key)

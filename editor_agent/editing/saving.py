@@ -14,12 +14,13 @@ from editor_agent.editing.splicing import with_cover_named, with_field
 from editor_agent.errors import EditedMeanwhile
 from editor_agent.holds import UPDATED
 from editor_agent.language import join_sentences
+from editor_agent.messages import say
 from editor_agent.render.charts.placing import draw_charts, with_charts_in_step, with_tables_known
 from editor_agent.render.cover.card import cover_of
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
-STALE = "the article has changed since this page showed it; look at it again"
+STALE = say("page-stale")
 _SAME_TONE = 24  # of 255; another version of the font's library may draw an edge differently
 
 

@@ -11,6 +11,7 @@ from editor_agent.draft import escape, plain
 from editor_agent.editing.merging import merged
 from editor_agent.editing.reading_back import footnotes
 from editor_agent.errors import UsageError
+from editor_agent.messages import say
 from editor_agent.render.markdown import (
     close_to_sources_note,
     end_of_lead,
@@ -101,7 +102,7 @@ def with_lines(text: str, span: str, words: str) -> str:
     start = _start_of_markdown(text)
     lines, found = text[start:].split("\n"), re.fullmatch(r"(\d{1,6})-(\d{1,6})", span)
     if not found or not int(found[1]) < int(found[2]) <= len(lines):
-        raise UsageError(f"the article has no part {span!r}")
+        raise UsageError(say("no-such-part", part=repr(span)))
     first, last = int(found[1]), int(found[2])
     if not words.strip() and last < len(lines) and not lines[last].strip():
         last += 1

@@ -18,6 +18,7 @@ from editor_agent.graph.prompting import prompt
 from editor_agent.graph.revision import RevisionRequest, described
 from editor_agent.graph.state import Job
 from editor_agent.holds import UPDATED
+from editor_agent.messages import say
 from editor_agent.runs.workspace import Workspace
 from editor_agent.sources.dossier import choose
 
@@ -64,9 +65,9 @@ def _requests(job: Job, article: Article, found: list[Passage]) -> list[Revision
     def read(reply: str) -> list[RevisionRequest]:
         lines = {int(number): words for number, words in _LINE.findall(reply)}
         if not lines and "NOTHING" not in reply.upper():
-            raise BadReply("it must be NOTHING, or a line for each section: 2 | what to change")
+            raise BadReply(say("update-reply-malformed"))
         if not lines.keys() <= set(range(1, len(article.sections) + 1)):
-            raise BadReply(f"the sections are numbered from 1 to {len(article.sections)}")
+            raise BadReply(say("no-such-section", count=len(article.sections)))
         return [RevisionRequest("revise", number, words, found=found) for number, words in lines.items()][
             :MOST_SECTIONS
         ]
@@ -87,5 +88,5 @@ def _tried(workspace: Workspace, job: Job, slug: str, request: RevisionRequest) 
     except Outage:
         raise
     except ArticleError as error:
-        return Step("revise_section", arguments, f"Failed: {error}", failed=True)
+        return Step("revise_section", arguments, say("tool-failed", cause=error), failed=True)
     return Step("revise_section", arguments, described(revision), failed=False, revision=revision)

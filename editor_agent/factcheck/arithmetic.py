@@ -11,6 +11,8 @@ from typing import Any
 
 import simpleeval
 
+from editor_agent.messages import say
+
 _LONGEST = 300  # characters
 _DAYS = {"minutes": 1 / 1440, "hours": 1 / 24, "days": 1, "weeks": 7, "months": 30.4375, "years": 365.25}
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -29,14 +31,14 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 def work_out(formula: str, names: Mapping[str, float | datetime] | None = None) -> Decimal:
     """Raises ValueError, with the cause, for whatever is no arithmetic."""
     if len(formula) > _LONGEST:
-        raise ValueError("the expression is too long")
+        raise ValueError(say("expression-too-long"))
     functions = {unit: partial(_gap, days) for unit, days in _DAYS.items()} | {"sqrt": math.sqrt, "age": _age}
     try:
         value = float(simpleeval.SimpleEval(_OPERATORS, functions, {"pi": math.pi, **(names or {})}).eval(formula))
     except (simpleeval.InvalidExpression, SyntaxError, ArithmeticError, TypeError, AttributeError) as error:
         raise ValueError(str(error)) from None
     if not math.isfinite(value):
-        raise ValueError("the result is no number")
+        raise ValueError(say("result-not-a-number"))
     return Decimal(f"{value:.12g}")
 
 

@@ -21,6 +21,7 @@ from editor_agent.factcheck.quotations import find_words
 from editor_agent.factcheck.rules import unfound_figures
 from editor_agent.factcheck.text import Text, claim_of
 from editor_agent.factcheck.workings import Quotable, agrees, worked_out
+from editor_agent.messages import say
 
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
@@ -94,7 +95,7 @@ def _read(text: Text, evidence: Evidence, blanked: dict[int, _Blanked], shown: S
     for line in shown.asked:
         place = line.number - 1
         if not (own := [answer for answer in answers if int(answer.number) == line.number]):
-            raise BadReply(f"it needs a line for each blank, such as {line.number}a")
+            raise BadReply(say("blanks-reply-incomplete", number=line.number))
         quotable = {words_of(each): Operand("", "", each.id) for each in evidence.cited(blanked[place].cites)}
         for earlier in (each for each in shown.lines if each.number < line.number and not evidence.unrelated):
             if (sentence := text.sentences[earlier.number - 1]).verdict != "unsupported":

@@ -15,6 +15,7 @@ from editor_agent.factcheck.quotations import find_words
 from editor_agent.factcheck.text import Objection, Text, claim_of
 from editor_agent.language import one_line
 from editor_agent.language.wording import closest_words
+from editor_agent.messages import say
 from editor_agent.sources.passages import opening
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def ask_for_objections(
 def _read(text: Text, evidence: Evidence, shown: Shown, reply: str) -> dict[int, Objection]:
     by_passages, by_sentences = _BY_A_PASSAGE.findall(reply), _BY_A_SENTENCE.findall(reply)
     if not by_passages and not by_sentences and not re.search(r"\bNONE\b", reply):
-        raise BadReply("it must be NONE, or a line for each sentence in the form given")
+        raise BadReply(say("contrary-reply-malformed"))
     asked = {line.number - 1 for line in shown.asked}
     by_number = {evidence.numbers[passage.id]: passage for passage in shown.passages}
     objections: dict[int, Objection] = {}
@@ -64,7 +65,6 @@ def _objection(
 ) -> Objection | None:
     """The web never overrules the user's own sources, and an older page outdates nothing."""
     words = one_line(words).strip('“”"')
-    quoted = f"{other.source.place} says “{words}”"
     prevails = kind != "DISPUTED"
     if rests_on:
         is_the_user_s = evidence.is_the_user_s(rests_on.source), evidence.is_the_user_s(other.source)
@@ -74,9 +74,12 @@ def _objection(
         is_older = other.source.date[:known] < rests_on.source.date[:known]
         prevails = is_the_user_s == (False, True) or (prevails and not is_older)
     if prevails or not rests_on:
-        return Objection(f"another source corrects it: {quoted}", other.id, prevails)
+        return Objection(say("corrected-elsewhere", source=other.source.place, words=words), other.id, prevails)
     own_words = opening(one_line(closest_words(claim_of(sentence), rests_on.text)), _QUOTED_BYTES)
-    return Objection(f"its sources disagree: {rests_on.source.place} says “{own_words}”, and {quoted}", other.id)
+    reason = say(
+        "sources-disagree", source=rests_on.source.place, words=own_words, other=other.source.place, others=words
+    )
+    return Objection(reason, other.id)
 
 
 def _between(text: Text, pair: set[int], asked: set[int], evidence: Evidence) -> dict[int, Objection]:
@@ -88,5 +91,5 @@ def _between(text: Text, pair: set[int], asked: set[int], evidence: Evidence) ->
 
     place = max(pair & asked, key=lambda each: (not is_the_user_s(each), each))
     [other] = pair - {place}
-    reason = f"it contradicts another sentence: “{plain(text.sentences[other].text)}”"
+    reason = say("contradicts-a-sentence", sentence=plain(text.sentences[other].text))
     return {place: Objection(reason, prevails=is_the_user_s(other) and not is_the_user_s(place), rival=other)}

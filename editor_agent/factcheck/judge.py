@@ -14,6 +14,7 @@ from editor_agent.factcheck.rules import ENOUGH_OVERLAP
 from editor_agent.factcheck.text import AFTER_A_CHANGE, Text
 from editor_agent.language import length, one_line
 from editor_agent.language.wording import overlap
+from editor_agent.messages import say
 
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
@@ -72,8 +73,8 @@ def _read(shown: Shown, reply: str) -> dict[int, Answer]:
         recalls = [int(each) - 1 for each in re.findall(r"\d+", reason)] if letter == "R" else []
         answer = Answer(_VERDICTS[letter], one_line(reason).strip(" :*-–—"), mend.strip(), recalls)
         if answers.setdefault(int(number), answer).verdict != answer.verdict:
-            raise BadReply(f"sentence {number} was given two verdicts")
+            raise BadReply(say("verdict-given-twice", number=number))
     numbers = [line.number for line in shown.asked]
     if not answers.keys() >= set(numbers):
-        raise BadReply(f"it must give one verdict for each of the sentences {', '.join(map(str, numbers))}")
+        raise BadReply(say("verdicts-incomplete", numbers=", ".join(map(str, numbers))))
     return {number - 1: answers[number] for number in numbers}

@@ -14,14 +14,15 @@ from editor_agent.factcheck.questions import Line, Question, Shown, line_at
 from editor_agent.factcheck.text import Text
 from editor_agent.factcheck.tidying import hanging_on
 from editor_agent.language import in_script, join_sentences, length
+from editor_agent.messages import say
 
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
 Mends = dict[int, list[Sentence]]  # by place; nothing, for a sentence that goes
 
-RECITED = "it now cites other passages"
-LEANED = "it leaned on a sentence that has changed or gone"
+RECITED = say("cites-changed")
+LEANED = say("leaned-on-a-change")
 _LINE = re.compile(r"(?m)^\W*(\d+)\W*?=> *(.*)")
 
 
@@ -47,7 +48,7 @@ def _line(text: Text, place: int, evidence: Evidence, last: bool) -> Line:
 def _read(text: Text, evidence: Evidence, shown: Shown, reply: str) -> Mends:
     offered = {int(number): words for number, words in _LINE.findall(reply)}
     if missing := [line.number for line in shown.asked if line.number not in offered]:
-        raise BadReply(f"it needs a line for sentence {missing[0]}: its number, =>, and its mend or DROP")
+        raise BadReply(say("mends-reply-incomplete", number=missing[0]))
     mends = {}
     for line in shown.lines:
         place, words = line.number - 1, offered.get(line.number, "")

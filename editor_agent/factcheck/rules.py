@@ -12,6 +12,7 @@ from editor_agent.factcheck.quotations import is_copied, missing_quotations
 from editor_agent.factcheck.text import Text, claim_of, without_addresses
 from editor_agent.language import Language, in_other_language, is_written_in, profile
 from editor_agent.language.wording import closest_words, names, overlap, term_set
+from editor_agent.messages import say
 
 # The share of a claim's terms that its evidence must have: the one constant fitted on labelled claims.
 ENOUGH_OVERLAP = 0.6
@@ -56,7 +57,7 @@ def not_given(figures: Sequence[Figure], evidence: Sequence[str]) -> str:
     missing = ", ".join(dict.fromkeys(figure.shown for figure in figures))
     if not missing:
         return ""
-    return f"its source does not give {missing}" if evidence else f"no source for {missing}"
+    return say("figures-not-given", figures=missing) if evidence else say("figures-without-source", figures=missing)
 
 
 def not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
@@ -64,7 +65,7 @@ def not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
     for quotation in missing_quotations(claim, evidence):
         prose = [max(text.splitlines(), key=len) for text in evidence if text.strip()]
         if not any(in_other_language(quotation, each) or not is_written_in(each, language) for each in prose):
-            return f"its source does not have the quotation “{quotation}”"
+            return say("quotation-not-found", words=quotation)
     return ""
 
 
@@ -72,9 +73,9 @@ def doubt(claim: str, evidence: list[str]) -> str:
     """Why word overlap doubts the claim. A doubt flags a sentence, and never removes one."""
     share = overlap(claim, evidence)
     if share < ENOUGH_OVERLAP:
-        return f"its source has only {share:.0%} of its words" if evidence else "it has no source"
+        return say("low-overlap", share=f"{share:.0%}") if evidence else say("without-source")
     if len(names(claim).difference(*map(term_set, evidence))) > 1:  # one may be a first name left out
-        return "its source lacks some of its names"
+        return say("names-not-found")
     return ""
 
 
@@ -97,14 +98,14 @@ def _forbidden(text: Text, place: int, evidence: Evidence) -> str:
     words = plain(sentence.text, code=False)
     unknown_site = any(name not in str(evidence.passages).lower() for name in _DOMAIN.findall(words))
     if words != without_addresses(sentence.text) or unknown_site:
-        return "it holds a web address, and only footnotes may"
+        return say("address-in-text")
     if not is_written_in(sentence.text, evidence.language):
-        return f"it is not in {profile(evidence.language).name}"
+        return say("in-other-language", language=profile(evidence.language).name)
     others = [] if evidence.own_words else [each.text for each in evidence.passages if each.source != BRIEF]
     follows_on = place > 0 and sentence.kind == "prose" and text.block_at(place - 1) == text.block_at(place)
     before = text.sentences[place - 1]
     if is_copied(
         claim_of(sentence), claim_of(before) if follows_on and before.verdict != "unsupported" else "", others
     ):
-        return "it copies its source at length without quotation marks"
+        return say("copied")
     return ""

@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 from editor_agent.article import Change, Sentence
 from editor_agent.draft import ADDRESS, plain
 from editor_agent.factcheck.quotations import has_quotation_marks
+from editor_agent.messages import say
 
-AFTER_A_CHANGE = "the text before it has changed, so what it points back to may have too"
+AFTER_A_CHANGE = say("after-a-change")
 
 _NO_QUOTATION = re.compile(r"\w+ ?[:：]|[-–—―]")  # "> Tip: …" quotes nobody, and "> — Ann Lee" says who is quoted
 _ATTRIBUTION = re.compile(r"\s*(?:[—―]+|\s[-–]+\s)[^—―–]{1,80}$")

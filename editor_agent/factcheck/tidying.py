@@ -6,8 +6,9 @@ from editor_agent.article import Change, Section, Sentence
 from editor_agent.draft import plain
 from editor_agent.language import Language
 from editor_agent.language.wording import leans_on_previous, repeats
+from editor_agent.messages import say
 
-REPEAT = "it repeats an earlier section"
+REPEAT = say("repeated")
 
 
 def without_orphans(units: list[Sentence]) -> list[Sentence]:
@@ -35,13 +36,13 @@ def hanging_on(units: list[Sentence], removed: set[int]) -> dict[int, str]:
         for below in range(place + 1, len(units)) if item.kind in ("item", "step") else []:
             if units[below].block != item.block or _depth(units[below]) <= _depth(item):
                 break
-            hanging[below] = "it stood under an item that was removed"
+            hanging[below] = say("item-above-removed")
     gone = removed | hanging.keys()
     for place, unit in enumerate(units[:-1]):
         if unit.kind == "prose" and unit.text.endswith((":", "：")):
             led_to = [i for i in range(place + 1, len(units)) if units[i].block == units[place + 1].block]
             if all(i in gone or units[i].kind == "header" for i in led_to):
-                hanging[place] = "what it led to was removed"
+                hanging[place] = say("sequel-removed")
     return {place: why for place, why in hanging.items() if place not in removed}
 
 

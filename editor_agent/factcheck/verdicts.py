@@ -14,13 +14,14 @@ from editor_agent.factcheck.judge import Answer, ask_judge, in_groups
 from editor_agent.factcheck.mends import read_mend
 from editor_agent.factcheck.rules import apply_rules, not_given, with_evidence, without_judge
 from editor_agent.factcheck.text import Text
+from editor_agent.messages import say
 
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
 T = TypeVar("T")
 
-RESTS_ON_A_FAILURE = "it rests on an earlier sentence that is not supported"
+RESTS_ON_A_FAILURE = say("rests-on-a-failure")
 
 # The rules are all CPU. Taking turns, each article finds its passages still in the caches.
 _rules_turn = threading.Lock()
@@ -97,14 +98,14 @@ def _with_verdict(text: Text, place: int, answer: Answer, filled: Filled | None,
 
     reason = not_given(filled.missing, cites) if filled else ""
     if reason and filled and filled.otherwise:
-        reason += f"; {filled.otherwise} is what its figures give"
+        reason = say("figures-give-otherwise", cause=reason, sum=filled.otherwise)
     if verdict == "unsupported":
-        reason = reason or answer.reason or "its source does not support it"
+        reason = reason or answer.reason or say("not-supported")
     elif verdict == "supported" and not (cites or recalls or workings) and sentence.kind not in ("heading", "header"):
         if not reason and sentence.text.endswith(("?", "？")):
             verdict = "no-claim"
         else:
-            reason = reason or "it states a fact and cites no source"
+            reason = reason or say("fact-without-citation")
     sentence = replace(sentence, verdict="unsupported" if reason else verdict, reason=reason, workings=workings)
     sentence = replace(sentence, cites=list(dict.fromkeys(cites)), recalls=list(dict.fromkeys(recalls)))
     return with_evidence(sentence, evidence) if workings else sentence

@@ -16,6 +16,7 @@ from editor_agent.graph.headlines import heading
 from editor_agent.graph.prompting import prompt
 from editor_agent.graph.state import Job
 from editor_agent.language import in_script, join_sentences, one_line
+from editor_agent.messages import say
 from editor_agent.models.replies import json_object
 from editor_agent.render.charts.cells import InDoubt
 from editor_agent.render.charts.placing import Table, to_describe
@@ -76,7 +77,7 @@ def _planned(job: Job, article: Article, table: Table) -> ChartPlan:
         except InDoubt as doubt:
             doubts.append(doubt)
             if plan.subject and len(doubts) == 1:
-                raise BadReply(f"the program cannot draw that, as {doubt}; choose again, or give no chart") from None
+                raise BadReply(say("chart-reply-undrawable", cause=doubt)) from None
         return plan
 
     try:
@@ -96,15 +97,15 @@ def _read(job: Job, cells: Grid, reply: str) -> ChartPlan:
     try:
         said = msgspec.convert(_without_blanks(fields), _Reply, strict=False)
     except msgspec.ValidationError as error:
-        raise BadReply(f"it must have the form given: {error}") from None
+        raise BadReply(say("chart-reply-malformed", cause=error)) from None
     header, *rows = turned(cells, said.series_in == "rows")
     series = {each.number - 1: each.name for each in said.series}
     points = {each.number - 1: str(each.starts or "") for each in said.points}
     columns = set(range(len(header)))
     if said.labels - 1 not in columns or not set() < series.keys() <= columns - {said.labels - 1}:
-        raise BadReply("its labels and its series must be different ones of the table, by their numbers")
+        raise BadReply(say("chart-reply-wrong-series"))
     if not points.keys() <= set(range(1, len(rows) + 1)):
-        raise BadReply(f"its points must be numbered from 2 to {len(rows) + 1}")
+        raise BadReply(say("chart-reply-wrong-points", last=len(rows) + 1))
     names = {column: name if name and name in header[column] else header[column] for column, name in series.items()}
     if len(set(names.values())) < len(names):
         names = {column: header[column] for column in names}
@@ -113,7 +114,7 @@ def _read(job: Job, cells: Grid, reply: str) -> ChartPlan:
         return plain(heading(in_script(text, job.assignment.language)).text)
 
     if not words(said.subject) or max(len(said.headline), len(said.subject), len(said.unit)) > _LONGEST:
-        raise BadReply("it needs a short headline and a short subject")
+        raise BadReply(say("chart-reply-without-words"))
     return ChartPlan(
         cells,
         headline=words(said.headline),
@@ -146,5 +147,5 @@ def _checked(job: Job, plan: ChartPlan, context: str) -> ChartPlan:
     units = [Sentence(unit.text, "heading", block, cites=[passage.id]) for block, unit in enumerate(said)]
     subject, headline = check(job.judge, Text([units]), evidence).sentences
     if subject.verdict == "unsupported":
-        raise InDoubt(f"its words failed the check: {subject.reason}")
+        raise InDoubt(say("chart-words-unsupported", reason=subject.reason))
     return replace(plan, headline="") if headline.verdict in ("unsupported", "flagged") else plan

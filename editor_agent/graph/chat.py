@@ -23,6 +23,7 @@ from editor_agent.graph.prompting import prompt
 from editor_agent.graph.revision import RevisionRequest, described
 from editor_agent.graph.state import Job, Lookup, Research
 from editor_agent.language import one_line
+from editor_agent.messages import say
 from editor_agent.sources.passages import Ranking
 
 ROUNDS = 6  # of tool calls, for one request
@@ -134,9 +135,9 @@ def assistant(state: ChatState, runtime: Runtime[Chat]) -> dict[str, list[AnyMes
         listen=lambda piece, _: chat.report("content", piece),
     )
     if last and reply.tool_calls:
-        raise ArticleError(f"the model had no answer after {ROUNDS} rounds of tool calls")
+        raise ArticleError(say("chat-without-answer", count=ROUNDS))
     if not reply.tool_calls and not is_answer(reply):
-        raise ArticleError("the model's reply could not be used; ask again")
+        raise ArticleError(say("chat-reply-unusable"))
     return {"messages": tools.with_refusals(reply)}
 
 

@@ -17,6 +17,7 @@ from editor_agent.graph.prompting import prompt
 from editor_agent.graph.state import Draft, EditOrder, Job
 from editor_agent.graph.write import by_paragraphs, conversation, show_draft
 from editor_agent.language import length
+from editor_agent.messages import say
 
 KEPT = 0.5  # of the draft's length and of its citations; a rewrite with less has lost its way
 
@@ -30,7 +31,7 @@ def edit(state: EditOrder, runtime: Runtime[Job]) -> dict[str, Any]:
     except Outage:
         raise
     except ArticleError as error:
-        return {"drafts": {first: replace(draft, notice=f"the writer's draft stands, as the edit failed: {error}")}}
+        return {"drafts": {first: replace(draft, notice=say("edit-failed", cause=error))}}
     if job.is_watched:
         show_draft(job, state, edited.reply)
     return {"drafts": {first: replace(edited, tags=edited.tags or draft.tags, example=edited.example or draft.example)}}
@@ -42,7 +43,7 @@ def _edited(job: Job, order: EditOrder) -> Draft:
     def read(reply: str) -> Draft:
         edited = read_draft(job, order, reply)
         if _length(edited) < KEPT * min(_length(draft), stretch.words) or _cited(edited) < KEPT * _cited(draft):
-            raise BadReply("it lost much of the draft, or its citations")
+            raise BadReply(say("reply-lost-the-draft"))
         return edited
 
     question = prompt(job, "edit", plan=order["plan"], stretch=stretch, drafted=_length(draft))

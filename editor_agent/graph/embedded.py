@@ -16,6 +16,7 @@ from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.state import Headlines, Job, Part, Plan
 from editor_agent.language import in_script, is_written_in, length, terms
 from editor_agent.language.wording import NEGATION, leans_on_previous, overlap
+from editor_agent.messages import say
 from editor_agent.models.replies import json_object
 from editor_agent.outline import Outline
 from editor_agent.sources.passages import Ranking, opening, stretches
@@ -28,10 +29,7 @@ def name_stretches(job: Job, dossier: list[Passage]) -> Plan:
     found = [passage for passage in dossier if passage.source != BRIEF]
     usable = [passage for passage in found if _is_in_language(job, passage)]
     if found and len(usable) < len(found) / 10:
-        raise DeadEnd(
-            f"its sources are not in {job.language.name}, and translating them needs a model key such as "
-            "DEEPSEEK_API_KEY; or write in their language with --lang"
-        )
+        raise DeadEnd(say("embedded-cannot-translate", language=job.language.name))
     if job.outline:
         return _under_own_headings(job, job.outline, dossier, usable)
     count = max(3, min(round(job.article_bytes / 900), section_count(job.article_bytes)))
@@ -45,7 +43,7 @@ def name_stretches(job: Job, dossier: list[Passage]) -> Plan:
             headings = [in_script(clean_title(each["heading"]), job.language.tag) for each in fields["sections"]]
             tags = read_tags(job, list(fields.get("tags") or []))
         except (KeyError, TypeError):
-            raise BadReply("it needs a heading for each section") from None
+            raise BadReply(say("reply-without-headings")) from None
         numbers = [[number for number, _ in numbered(dossier, run)] for run in runs]
         parts = [Part(name, 0, passages=own) for name, own in zip(headings, numbers, strict=False)]
         return Plan(read_title(job, fields.get("title") or "", headings), parts, tags=tags)
@@ -60,7 +58,7 @@ def _under_own_headings(job: Job, outline: Outline, dossier: list[Passage], usab
         own = Ranking(usable).best(f"{name} {notes}", room)
         usable = [passage for passage in usable if passage not in own]
         if not own:
-            raise DeadEnd(f"no sources: there is too little for the outline's {len(outline.sections)} sections")
+            raise DeadEnd(say("too-little-for-outline", count=len(outline.sections)))
         parts.append(Part(name, 0, passages=[number for number, _ in numbered(dossier, own)]))
     return Plan(outline.title or job.assignment.topic, parts)
 

@@ -9,6 +9,7 @@ from editor_agent.errors import DeadEnd
 from editor_agent.graph.research import results_of
 from editor_agent.graph.state import ContentState, Job, Researched
 from editor_agent.graph.tools import failures
+from editor_agent.messages import say
 from editor_agent.sources.dossier import choose
 from editor_agent.sources.passages import size
 
@@ -45,8 +46,7 @@ def gather(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
 
 
 def no_sources(job: Job) -> DeadEnd:
-    where = "nothing was found on" if job.assignment.web else "the given documents say nothing about"
-    return DeadEnd(f"no sources: {where} the topic")
+    return DeadEnd(say("nothing-found") if job.assignment.web else say("documents-off-topic"))
 
 
 def _from_the_web(job: Job, state: ContentState, room: int) -> list[Passage]:

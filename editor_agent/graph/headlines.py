@@ -9,6 +9,7 @@ from editor_agent.draft import ADDRESS, escape, parse_like, plain
 from editor_agent.factcheck import Evidence, Text, check, settle
 from editor_agent.graph.state import Headlines, Job
 from editor_agent.language import in_script, join_sentences, one_line
+from editor_agent.messages import say
 from editor_agent.sources.passages import size
 
 TITLE, LEAD, TAGS = -1, -2, -3  # block numbers; a heading's is its section's place
@@ -106,7 +107,7 @@ def _to_check(job: Job, headlines: Headlines, evidence: Evidence) -> Text:
         for place, unit in enumerate(units):
             is_too_long = 0 < (limit := limits.get(unit.block, 0)) < len(plain(unit.text))
             if is_too_long and unit.verdict == "unchecked" and not unit.own:
-                units[place] = replace(unit, verdict="unsupported", reason=f"it must have at most {limit} characters")
+                units[place] = replace(unit, verdict="unsupported", reason=say("headline-too-long", count=limit))
     # A tag is published too. Like a person's words it is not mended, and then one that fails is dropped.
     everything = [passage.id for passage in evidence.passages]
     units += [Sentence(f"Tag: {escape(tag)}", "heading", TAGS, cites=everything, own=True) for tag in headlines.tags]

@@ -9,6 +9,7 @@ from editor_agent.draft import plain
 from editor_agent.errors import ArticleError, RunStopped
 from editor_agent.graph.charting import with_charts_planned
 from editor_agent.graph.state import Job, State
+from editor_agent.messages import say
 from editor_agent.models.images import generate_cover
 from editor_agent.render.charts.placing import draw_charts, with_charts_in_step
 from editor_agent.render.cover.card import cover_of
@@ -34,7 +35,7 @@ def _with_cover(job: Job, article: Article) -> tuple[Article, bytes]:
         try:
             return article, generate_cover(settings, job.model.payer, description)
         except (ArticleError, RunStopped) as error:
-            notice = f"the cover was drawn instead, as the image model failed: {error}"
+            notice = say("cover-drawn-instead", cause=error)
             job.report("notice", notice)
             article = replace(article, notices=[*article.notices, notice])
     return article, in_helper(cover_of, replace(article, sections=[], dossier=[]))

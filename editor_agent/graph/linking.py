@@ -11,6 +11,7 @@ from editor_agent.draft import plain
 from editor_agent.errors import BadReply, Refused
 from editor_agent.graph.prompting import prompt
 from editor_agent.graph.state import Job
+from editor_agent.messages import say
 from editor_agent.render.markdown import linked
 from editor_agent.sources.passages import opening, size
 from editor_agent.sources.printing import NOT_PRINTED, address_to_print, read_page
@@ -34,11 +35,13 @@ def place_links(job: Job, article: Article) -> tuple[list[Link], list[str]]:
         question = prompt(job, "links", title=article.title.text, pages=list(pages.items()), units=units)
         with suppress(Refused):
             links = job.model.ask("links", question, partial(_read, addresses, units), 100 + 50 * len(addresses))
-    why = "it fits nowhere in the text" if job.can.compose else "the embedded model cannot place one"
-    notices = [f"the link {each} was left out: {why}" for each in addresses if each not in (link.url for link in links)]
+    why = say("link-fits-nowhere") if job.can.compose else say("embedded-cannot-link")
+    notices: list[str] = [
+        say("link-left-out", address=each, cause=why) for each in addresses if each not in (link.url for link in links)
+    ]
     for whole, (address, _) in zip(wanted, looked_at, strict=True):
         if not address:
-            notices.append(f"a link to {publishable(whole)} was left out: {NOT_PRINTED}; --link prints one whole")
+            notices.append(say("link-not-printed", address=publishable(whole), cause=NOT_PRINTED))
     for notice in notices:
         job.report("notice", notice)
     return links, notices
@@ -63,7 +66,7 @@ def _look_at(job: Job, whole: str) -> tuple[str, str]:
 def _read(addresses: list[str], units: list[Sentence], reply: str) -> list[Link]:
     """A line whose words are not in its sentence is passed over."""
     if not (lines := _LINE.findall(reply)):
-        raise BadReply("it needs a line for each link: L1 12 | its words, or L1 NONE")
+        raise BadReply(say("links-reply-malformed"))
     links: dict[str, Link] = {}
     for which, number, words in lines:
         if 0 < int(which) <= len(addresses) and 0 < int(number or 0) <= len(units):

@@ -10,6 +10,7 @@ from editor_agent.graph.headlines import NO_HEADING, heading, read_tags, theirs
 from editor_agent.graph.outlining import fields_of, read_title
 from editor_agent.graph.state import Draft, Job, Order
 from editor_agent.language import Language, in_script, is_written_in, length, profile
+from editor_agent.messages import say
 
 LEAD_SENTENCES = 3
 
@@ -43,7 +44,7 @@ def notes_and_article(reply: str, may_be_bare: bool = False) -> tuple[str, str]:
     elif may_be_bare:
         notes, article = "", reply
     else:
-        raise BadReply("the article must stand between <article> and </article>")
+        raise BadReply(say("reply-without-tags"))
     if wrapped := re.fullmatch(r"(?s)```(?:markdown|md)\n(.*)\n```", article):
         article = wrapped[1]
     if len(fences := list(_FENCE.finditer(article))) % 2 and _FENCE.search(notes):  # that closes one around it all
@@ -54,9 +55,9 @@ def notes_and_article(reply: str, may_be_bare: bool = False) -> tuple[str, str]:
 def read_units(language: Language, passage_ids: dict[str, list[str]], markdown: str) -> list[Sentence]:
     units = parse_draft(markdown, passage_ids, language)
     if all(unit.kind == "heading" for unit in units):
-        raise BadReply("the reply held no text")
+        raise BadReply(say("reply-without-text"))
     if not is_written_in(" ".join(unit.text for unit in units if unit.kind != "code"), language):
-        raise BadReply(f"it must be written in {profile(language).name}")
+        raise BadReply(say("reply-in-other-language", language=profile(language).name))
     return [unit if unit.kind == "code" else replace(unit, text=in_script(unit.text, language)) for unit in units]
 
 
@@ -64,11 +65,11 @@ def top_of(units: list[Sentence]) -> tuple[str, list[Sentence], list[Sentence]]:
     """The title, the lead, and all that follows them."""
     start = next((place for place, unit in enumerate(units) if unit.kind == "heading"), None)
     if start is None or start > LEAD_SENTENCES:
-        raise BadReply("the article must begin with a # title")
+        raise BadReply(say("reply-without-title"))
     title, *rest = units[start:]
     lead = [unit for unit in rest if unit.block == rest[0].block and unit.kind == "prose"]
     if not 0 < len(lead) <= LEAD_SENTENCES or len(lead) == len(rest):
-        raise BadReply("the title must be followed by a standfirst of one or two sentences, and then by the text")
+        raise BadReply(say("reply-without-standfirst"))
     words = [_LABEL.sub("", lead[0].text), *(unit.text for unit in lead[1:])]
     return title.text, list(map(Sentence, words)), rest[len(lead) :]
 
@@ -97,7 +98,7 @@ def _headed(job: Job, order: Order, sections: list[Section]) -> list[Section]:
     names = [name for name, _ in job.outline.sections][stretch.first :][: stretch.count or None]
     opening = sections[:1] if not stretch.first and not sections[0].heading.text and len(sections) > len(names) else []
     if len(sections) - len(opening) != len(names):
-        raise BadReply(f"it must have exactly these sections: {'; '.join(names)}")
+        raise BadReply(say("reply-with-other-sections", headings="; ".join(names)))
     pairs = zip(sections[len(opening) :], names, strict=True)
     return opening + [replace(section, heading=theirs(name)) for section, name in pairs]
 

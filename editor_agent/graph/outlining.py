@@ -10,6 +10,7 @@ from editor_agent.errors import BadReply
 from editor_agent.graph.prompting import numbered, prompt
 from editor_agent.graph.state import Job, Part, Plan
 from editor_agent.language import in_script, is_written_in, one_line
+from editor_agent.messages import say
 from editor_agent.sources.dossier import choose
 
 FORMS = ["feature", "news", "how-to", "comparison", "brief"]  # each has its craft in prompts/forms
@@ -64,7 +65,7 @@ def form_of(fields: dict[str, str]) -> str:
     given = re.sub(r"[^a-z]", "", fields.get("FORM", "").lower())
     if form := next((form for form in FORMS if given.startswith(form.replace("-", ""))), ""):
         return form
-    raise BadReply(f"it needs a FORM line, with one of {', '.join(FORMS)}")
+    raise BadReply(say("outline-reply-without-form", forms=", ".join(FORMS)))
 
 
 def numbers_in(text: str) -> list[int]:
@@ -81,14 +82,14 @@ def read_outline_reply(job: Job, reply: str, form: str) -> Plan:
     parts = [_read_part(job, line) for line in _SECTION.findall(reply)]
     if own := job.outline:
         if len(parts) != len(own.sections):
-            raise BadReply(f"it needs a line for each of the editor's {len(own.sections)} sections")
+            raise BadReply(say("outline-reply-incomplete", count=len(own.sections)))
         parts = [replace(part, heading=heading) for part, (heading, _) in zip(parts, own.sections, strict=True)]
         title = own.title or read_title(job, fields.get("TITLE", ""), [])
     else:
         opening = [replace(part, heading="") for part in parts[:1] if _has_opening(job)]
         parts = opening + list({part.heading: part for part in parts[len(opening) :] if part.heading}.values())
         if not parts:
-            raise BadReply("it needs a TITLE line, and a line for each section: 1. Heading | length | beats | passages")
+            raise BadReply(say("outline-reply-malformed"))
         title = read_title(job, fields.get("TITLE", ""), [part.heading for part in parts if part.heading])
     form = form or form_of(fields)
     example = fields.get("EXAMPLE", "") if form in WITH_AN_EXAMPLE else ""
@@ -113,11 +114,11 @@ def read_title(job: Job, given: object, headings: list[str]) -> str:
     language, fixed = job.assignment.language, job.assignment.front.get("title")
     title = fixed or in_script(clean_title(given), language)
     if not title:
-        raise BadReply("it needs a title")
+        raise BadReply(say("outline-reply-without-title"))
     own_words = [" ".join(headings)] if fixed else [" ".join(headings), title]
     in_other_script = job.language.script != "Latn" and bool(headings) and "".join(headings).isascii()
     if in_other_script or not all(is_written_in(text, language) for text in own_words):
-        raise BadReply(f"the title and headings must be in {job.language.name}")
+        raise BadReply(say("outline-reply-in-other-language", language=job.language.name))
     return str(title)
 
 

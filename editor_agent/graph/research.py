@@ -19,6 +19,7 @@ from editor_agent.graph.prompting import prompt
 from editor_agent.graph.screening import screened
 from editor_agent.graph.state import Choice, ContentState, Job, Lookup
 from editor_agent.graph.tools import CALLS_A_ROUND, ends_the_research, offered, pending_calls, schemas, with_refusals
+from editor_agent.messages import say
 from editor_agent.models.replies import prose
 from editor_agent.sources.dossier import choose
 from editor_agent.sources.search import Hit
@@ -65,7 +66,7 @@ def first_turn(job: Job, today: str, lookups: list[Lookup]) -> dict[str, Any]:
     except (Outage, Refused):
         raise
     except ArticleError as error:  # the model cannot call tools, say
-        return {"notices": [f"it is written from the first search alone, as the research failed: {error}"]}
+        return {"notices": [say("research-failed", cause=error)]}
 
 
 def research(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def research(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     except (Outage, DeadEnd):
         raise
     except ArticleError as error:
-        notice = f"the research ended early, and its first results were read: {error}"
+        notice = say("research-ended-early", cause=error)
         return {"choice": Choice("", [hit for hit in results if hit.read]), "notices": [*state["notices"], notice]}
 
 
@@ -128,7 +129,7 @@ def _read_choice(job: Job, results: list[Hit], reply: str) -> Choice:
         return Choice("", [], is_off_topic=not has_unseen_documents)
     fields = fields_of(reply)
     if job.assignment.web and "SOURCES" not in fields:
-        raise BadReply("it needs a FORM line and a SOURCES line")
+        raise BadReply(say("research-reply-malformed"))
     numbers = [number for number in numbers_in(fields.get("SOURCES", "")) if 0 < number <= len(results)]
     hits = [results[number - 1] for number in dict.fromkeys(numbers)]
     needs = [need.strip() for need in re.split("[;；]", fields.get("NEEDS", "")) if need.strip()]

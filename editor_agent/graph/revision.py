@@ -16,6 +16,7 @@ from editor_agent.graph.prompting import marks_in, numbered, prompt
 from editor_agent.graph.sparing import is_a_person_s, spared
 from editor_agent.graph.state import Job
 from editor_agent.language import in_script, length
+from editor_agent.messages import say
 from editor_agent.render.markdown import render_units
 from editor_agent.sources.passages import Ranking, opening
 
@@ -80,7 +81,7 @@ def revised(job: Job, article: Article, request: RevisionRequest, links: Sequenc
     units, changes = without_orphans(text.sections[place]), text.changes.get(place, [])
     cites = list(dict.fromkeys(cite for unit in units for cite in unit.cites))
     if not cites and not any(unit.own for unit in units):
-        raise ArticleError("no sentence of the revision was supported by its source, so the section is as it was")
+        raise ArticleError(say("revision-unsupported"))
     name = heading(in_script(request.heading, job.assignment.language))
     passages = list(dict.fromkeys(old.passages + evidence.cited(cites)))
     return Section(name if name.text else old.heading, units, passages, changes)

@@ -7,6 +7,7 @@ from editor_agent.article import Passage, Source
 from editor_agent.calls.threads import all_at_once
 from editor_agent.errors import Refused
 from editor_agent.graph.state import Job
+from editor_agent.messages import say
 
 T = TypeVar("T")
 
@@ -22,7 +23,7 @@ def screened(job: Job, new: list[Passage], ask: Callable[[list[Passage]], T]) ->
         if not refused:
             raise
     for source in refused:
-        job.report("notice", f"{source.url or source.title} was left out: the provider's moderation refused it")
+        job.report("notice", say("source-left-out", source=source.url or source.title, cause=say("moderation-refused")))
     taken = [passage for passage in new if passage.source.whole not in refused]
     return taken, ask(taken)
 

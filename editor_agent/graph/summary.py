@@ -13,6 +13,7 @@ from editor_agent.graph.headlines import body_as_evidence, checked_headlines, wi
 from editor_agent.graph.linking import place_links
 from editor_agent.graph.state import Job, State
 from editor_agent.holds import UNSUPPORTED
+from editor_agent.messages import say
 
 NOTICEABLY_SHORT = 0.75  # of the length asked for
 
@@ -29,7 +30,7 @@ def summary(state: State, job: Job) -> dict[str, Article]:
     if not sections and state["left_out"]:
         raise Refused(min(state["left_out"].values()))
     if not sections:
-        raise DeadEnd("no sentence of the draft was supported by its source")
+        raise DeadEnd(say("draft-unsupported"))
 
     headlines = replace(headlines, headings=[headlines.headings[place] for place in sections])
     kept = list(sections.values())
@@ -61,7 +62,9 @@ def summary(state: State, job: Job) -> dict[str, Article]:
     links, unplaced = place_links(job, article)
     notices = state["notices"] + job.library.left_out() + unplaced
     if job.words / 2 <= article.length < NOTICEABLY_SHORT * job.words:
-        notices.append(f"its sources gave {article.length:,} of the {job.words:,} {job.language.unit} asked for")
+        notices.append(
+            say("shorter-than-asked", length=f"{article.length:,}", wanted=f"{job.words:,}", unit=job.language.unit)
+        )
         job.report("notice", notices[-1])
     return {"article": replace(article, holds=holds, links=links, notices=notices)}
 
@@ -76,7 +79,7 @@ def _lost_sections(state: State, drafted: list[Section], kept: dict[int, Section
     changes = []
     for place, section in enumerate(drafted):
         if place not in kept:
-            name = plain(section.heading.text) or "the opening"
-            cause = state["left_out"].get(place, "none of its sentences has a source")
+            name = plain(section.heading.text) or say("the-opening")
+            cause = state["left_out"].get(place, say("section-without-source"))
             changes += [*section.changes, Change(name, "", cause, "section")]
     return changes

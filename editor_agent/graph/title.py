@@ -10,6 +10,7 @@ from editor_agent.graph.state import Job, Lookup, Researched, State
 from editor_agent.graph.tools import CALLS_A_ROUND
 from editor_agent.language import in_other_language
 from editor_agent.language.wording import overlap
+from editor_agent.messages import say
 from editor_agent.outline import read_outline
 from editor_agent.sources.search import Hit
 
@@ -38,7 +39,7 @@ def _on_the_web(job: Job) -> Lookup:
     job.report("tool_result", "search", result=f"{len(searching.result())} results")
     hits = given + [hit for hit in searching.result() if hit.source.url not in job.assignment.feed_pages]
     if not job.can.research and not hits and not job.assignment.sources:  # known before the model is downloaded
-        raise DeadEnd(f"no sources: {job.library.search.engine} found nothing for the topic")
+        raise DeadEnd(say("engine-found-nothing", engine=job.library.search.engine))
     return Lookup(topic, hits)
 
 
@@ -64,7 +65,7 @@ def _require_documents(job: Job) -> None:
     # A capable model says for itself that they are off the topic. This one would be downloaded in vain.
     texts = [f"{passage.source.title} {passage.text}" for passage in own]
     if not own or not (job.can.research or _mentions(job.assignment.topic, texts)):
-        raise DeadEnd("no sources: the given documents say nothing about the topic")
+        raise DeadEnd(say("documents-off-topic"))
 
 
 def _mentions(topic: str, texts: list[str]) -> bool:

@@ -23,6 +23,7 @@ from editor_agent.errors import Outage, RunStopped, UsageError
 from editor_agent.factcheck.arithmetic import work_out
 from editor_agent.graph.state import Job, Lookup
 from editor_agent.language import fold, one_line, printable
+from editor_agent.messages import say
 from editor_agent.sources.cutting import cut
 from editor_agent.sources.engines import SearchKind
 from editor_agent.sources.mcp_servers import tools_of
@@ -72,7 +73,7 @@ def read_page(url: str, runtime: Runtime, looking_for: str = "") -> Command[Any]
     if url in job.assignment.own_pages and not job.assignment.web:
         hits[url] = Hit(Source("", url), "")
     if url not in hits:
-        raise ValueError("only an address that a search gave can be read")
+        raise ValueError(say("address-not-from-search"))
     passages = job.library.read(hits[url].source, hits[url].snippet).result()
     best = Ranking(passages).best(looking_for or job.assignment.topic, _SHOWN_BYTES)
     return _answer(
@@ -139,7 +140,7 @@ def _built_in_schemas() -> dict[str, dict[str, Any]]:
 def with_refusals(reply: AIMessage) -> list[AnyMessage]:
     """The model's turn, and answers to those of its calls that will not be run. Every call must get one."""
     unrun = [*reply.invalid_tool_calls, *reply.tool_calls[CALLS_A_ROUND:]]
-    note = f"Not run: at most {CALLS_A_ROUND} calls at once, with valid JSON arguments."
+    note = say("tool-not-run", most=CALLS_A_ROUND)
     return [reply, *(ToolMessage(note, tool_call_id=call["id"] or "", status="error") for call in unrun)]
 
 
@@ -163,7 +164,7 @@ def run_tool(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Resu
     is_built_in = name in (each.name for each in BUILT_IN)
     try:
         if is_built_in and name not in usable:
-            raise ValueError("this article may not use that tool")
+            raise ValueError(say("tool-not-allowed"))
         result = _executed(request.override(tool=usable[name]) if name in usable else request, execute)
     except (RunStopped, UsageError):
         raise
@@ -171,7 +172,7 @@ def run_tool(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Resu
         if isinstance(error, Outage) and name == search.name:
             raise  # the article can wait for the service, and is better for it
         cause = job.model.settings.redact(one_line(str(error)))[:300]
-        result = ToolMessage(f"Failed: {cause}", tool_call_id=runtime.tool_call_id, status="error")
+        result = ToolMessage(say("tool-failed", cause=cause), tool_call_id=runtime.tool_call_id, status="error")
     if isinstance(result, ToolMessage) and result.status != "error" and name in usable and not is_built_in:
         text = printable(result.text)[:_ANSWER_CHARACTERS]
         source = Source(one_line(f"{name}: {', '.join(map(str, arguments.values()))}").strip(": ")[:120])
@@ -198,10 +199,10 @@ def failures(messages: list[AnyMessage]) -> list[str]:
     lines = []
     for message in messages:
         if isinstance(message, ToolMessage) and message.status == "error":
-            name = names.get(message.tool_call_id) or "a tool"
+            name = names.get(message.tool_call_id) or say("some-tool")
             if name not in (read_page.name, calculate.name, current_time.name):
                 cause = one_line(message.text).removeprefix("Failed: ")[:200]
-                lines.append(f"the research went without an answer from {name}: {cause}")
+                lines.append(say("tool-unanswered", tool=name, cause=cause))
     return list(dict.fromkeys(lines))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from editor_agent.errors import UsageError
+from editor_agent.messages import say
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -120,7 +121,7 @@ def parse_language(given: str) -> Language:
     try:
         _locale(tag)
     except (ValueError, UnknownLocaleError):
-        raise UsageError(f"cannot write in {given!r}: give a language tag, such as en, zh, de or pt-BR") from None
+        raise UsageError(say("language-unknown", given=repr(given))) from None
     return tag
 
 

@@ -26,6 +26,7 @@ from editor_agent.calls.call import Call, Payer, Rate
 from editor_agent.calls.threads import within
 from editor_agent.errors import BadReply
 from editor_agent.language import Language, tokens
+from editor_agent.messages import say
 from editor_agent.models import embedded
 from editor_agent.models.client import client, lacks_the_route, naming, our_errors
 from editor_agent.models.own import ask_own_model
@@ -122,7 +123,7 @@ class Model:
 
         def without_calls(message: AIMessage) -> AIMessage:
             if message.tool_calls:
-                raise BadReply("no tool may be called any more")
+                raise BadReply(say("reply-calls-a-tool"))
             return read(message)
 
         return self._call(stage, messages, without_calls, max_tokens, {}, (), listen)

@@ -20,6 +20,7 @@ from pydantic import SecretStr
 
 from editor_agent.calls.failures import UNUSABLE_PROXY, failure
 from editor_agent.errors import DeadlineMissed, Passing, Unreachable, UsageError
+from editor_agent.messages import say
 from editor_agent.models import reasoning
 from editor_agent.services import Service
 
@@ -35,7 +36,7 @@ class Client(ChatOpenAI):
     def _create_chat_result(self, response: Any, generation_info: dict[str, Any] | None = None) -> ChatResult:
         choice = first_item(response, "choices")
         if choice is None:
-            raise ValueError("an empty reply")
+            raise ValueError(say("no-choices"))
         if error := getattr(choice, "error", None):  # OpenRouter, when it fails part of the way through
             raise ValueError(error)
         choice.message = choice.message or ChatCompletionMessage(role="assistant")  # Gemini, when it blocks a reply
@@ -106,7 +107,7 @@ def _new_id() -> str:
 def first_item(response: Any, field: str) -> Any:
     """Of a reply's list, if it has one. What is amiss inside HTTP 200 is raised for `our_errors` to sort."""
     if isinstance(response, str):
-        raise ValueError("something other than JSON")
+        raise ValueError(say("not-json"))
     if error := getattr(response, "error", None):
         raise ValueError(error)
     return next(iter(getattr(response, field) or []), None)
@@ -157,18 +158,20 @@ def our_errors(service: Service, choice: str, sdk: Any = openai) -> Iterator[Non
     except sdk.APIStatusError as error:
         raise failure(service, error.status_code, error.body, error.response.headers, choice) from None
     except (sdk.APITimeoutError, httpx2.TimeoutException):
-        raise DeadlineMissed(f"{service.name} did not answer in time") from None
+        raise DeadlineMissed(say("timed-out", service=service.name)) from None
     except (sdk.APIConnectionError, httpx2.TransportError) as error:
         cause: BaseException | None = error
         while cause and not isinstance(cause, httpx2.ConnectError):  # each library wraps it once more
             cause = cause.__cause__
         if cause:
-            raise Unreachable(f"cannot reach {service.name} at {service.url}: {cause}") from None
-        raise Passing(f"the connection to {service.name} broke") from None
+            raise Unreachable(
+                say("unreachable-because", service=service.name, address=service.url, cause=cause)
+            ) from None
+        raise Passing(say("connection-broke", service=service.name)) from None
     except json.JSONDecodeError:
-        raise Passing(f"{service.name} sent something other than JSON") from None
+        raise Passing(say("sent-no-json", service=service.name)) from None
     except (sdk.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
         # An error inside HTTP 200, or a reply with no choices, surfaces as any of these.
-        body = getattr(error, "body", None) or (error.args[0] if error.args else "an empty reply")
+        body = getattr(error, "body", None) or (error.args[0] if error.args else say("no-choices"))
         code = body.get("code") if isinstance(body, dict) else None
         raise failure(service, code if isinstance(code, int) else 200, body, {}, choice) from None

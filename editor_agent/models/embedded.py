@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from editor_agent.errors import MissingExtra, RunStopped, UsageError
 from editor_agent.language import Language, one_line
+from editor_agent.messages import say
 from editor_agent.progress import Reporter
 from editor_agent.services import Service
 
@@ -27,7 +28,7 @@ def default_model(language: Language) -> str:
 
 def require_packages() -> None:
     if not all(map(find_spec, ("xllamacpp", "huggingface_hub", "gguf"))):
-        raise MissingExtra("local", "with no model key set, the embedded model")
+        raise MissingExtra("local", say("embedded-model-wanted"))
 
 
 def serve(name: str, window: int, report: Reporter) -> Service:
@@ -46,7 +47,7 @@ def serve(name: str, window: int, report: Reporter) -> Service:
         try:
             server = xllamacpp.Server(params)
         except RuntimeError as error:
-            raise UsageError(f"llama.cpp cannot load {params.model.path}: {error}") from error
+            raise UsageError(say("model-unloadable", path=params.model.path, cause=error)) from error
         _servers[name] = server, Service("local", f"{server.listening_address}/v1", key)
     return _servers[name][1]
 
@@ -61,11 +62,11 @@ def _model_file(name: str, report: Reporter) -> Path:
     if (path := Path(name).expanduser()).is_file():
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
-                raise UsageError(f"{name} is not a GGUF file")
+                raise UsageError(say("not-gguf", name=name))
         return path
     found = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?:[:/](.+))?", name)
     if not found or found[1].endswith(".gguf"):
-        raise UsageError(f"{name!r} is neither a GGUF file nor a Hugging Face repository (owner/name)")
+        raise UsageError(say("not-gguf-or-repository", name=repr(name)))
     folder = model_folder(name)
     with FileLock(folder / "lock"):
         if not (folder / "ready").exists():
@@ -85,14 +86,14 @@ def _fetch(repository: str, wanted: str, folder: Path, report: Reporter) -> None
         convert = repository.startswith("HuggingFaceTB/SmolLM2") and "model.safetensors" in files
         names = SMOLLM2_FILES if convert else choose_files(repository, files, wanted)
         size = sum(get_hf_file_metadata(hf_hub_url(repository, name)).size or 0 for name in names) / 1e9
-        report("notice", f"Downloading {repository} from Hugging Face, once: {size:.1f} GB, into {folder}", bar=True)
+        report("notice", say("model-downloading", repository=repository, size=f"{size:.1f}", folder=folder), bar=True)
         for name in names:
             hf_hub_download(repository, name, local_dir=folder / "download")
     except (OSError, httpx2.HTTPError) as error:
         cause = one_line(str(error))[:200]
-        raise RunStopped(f"cannot download {repository} ({cause}); HF_ENDPOINT names a mirror") from error
+        raise RunStopped(say("download-failed", repository=repository, cause=cause)) from error
     if convert:
-        report("notice", "Packing the model for llama.cpp, at under a third of that size")
+        report("notice", say("model-packing"))
         convert_smollm2(folder / "download", folder / "model.gguf")
         shutil.rmtree(folder / "download")
 
@@ -105,4 +106,6 @@ def choose_files(repository: str, names: list[str], wanted: str) -> list[str]:
             if part.lower() in name.lower():
                 stem = re.sub(r"-\d+-of-\d+\.gguf$", "-0", name)
                 return [other for other in models if other.startswith(stem)]
-    raise UsageError(f"{repository} has no GGUF file{f' named like {wanted}' if wanted else ''}")
+    if wanted:
+        raise UsageError(say("repository-without-that-gguf", repository=repository, wanted=wanted))
+    raise UsageError(say("repository-without-gguf", repository=repository))

@@ -9,6 +9,7 @@ from editor_agent.article import Usage
 from editor_agent.calls.call import Call, Payer
 from editor_agent.calls.threads import within
 from editor_agent.errors import ArticleError, BadReply
+from editor_agent.messages import say
 from editor_agent.models.client import first_item, naming, our_errors, transport
 from editor_agent.render.cover.card import fit_cover
 from editor_agent.services import PROVIDERS, Service
@@ -20,7 +21,7 @@ _SIZE = "1536x864"  # the nearest to a cover's shape that the API allows
 def image_service(settings: Settings) -> Service:
     service = settings.services["openai"]
     if not service.key and service.url == PROVIDERS["openai"].url:
-        raise ArticleError("EDITOR_IMAGE_MODEL needs OPENAI_API_KEY")
+        raise ArticleError(say("image-model-needs-key"))
     return service
 
 
@@ -46,7 +47,7 @@ def generate_cover(settings: Settings, payer: Payer, prompt: str) -> bytes:
         try:
             return fit_cover(base64.b64decode(reply))
         except (ValueError, TypeError, ArticleError):
-            raise BadReply("the reply held no picture") from None
+            raise BadReply(say("reply-without-picture")) from None
 
     def send(_complaint: str) -> tuple[Any, Usage]:
         return within(timeout, service.name, request)

@@ -10,6 +10,7 @@ from langchain_openai.chat_models.base import BaseChatOpenAI
 from editor_agent.calls.failures import failure
 from editor_agent.errors import ArticleError
 from editor_agent.language import one_line
+from editor_agent.messages import say
 from editor_agent.models.client import naming
 from editor_agent.services import Service
 
@@ -34,7 +35,9 @@ def ask_own_model(
     except Exception as error:  # each provider's package has errors of its own
         if isinstance(status := getattr(error, "status_code", None), int):
             raise failure(Service(chat.get_name(), ""), status, str(error), {}, "") from None
-        raise ArticleError(f"{chat.get_name()} failed: {type(error).__name__} {one_line(str(error))[:400]}") from None
+        raise ArticleError(
+            say("own-model-failed", model=chat.get_name(), kind=type(error).__name__, cause=one_line(str(error))[:400])
+        ) from None
     given = [str(reply.response_metadata.get(name)).lower() for name in _REASON_FIELDS]
     reply.response_metadata["finish_reason"] = next((_OUR_REASONS[r] for r in given if r in _OUR_REASONS), "stop")
     return reply

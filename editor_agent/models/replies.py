@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from editor_agent.errors import BadReply, Passing, Refused
 from editor_agent.language import printable
+from editor_agent.messages import say
 
 _REASONING = re.compile(r"(?is)\A\s*(?:<(think|thinking|reasoning)>.*?</\1>|[^`]*?</think>)")
 _MARKUP = re.compile(
@@ -37,14 +38,14 @@ def finished(message: AIMessage) -> AIMessage:
     cause = (message.response_metadata.get("incomplete_details") or {}).get("reason")
     blocks = [message.additional_kwargs, *(block for block in message.content if isinstance(block, dict))]
     if _FILTERED.search(f"{reason} {cause}") or any(block.get("refusal") for block in blocks):
-        raise Refused("the provider's content filter stopped the reply")
+        raise Refused(say("reply-filtered"))
     if is_cut_off(message):
-        raise BadReply("the reply was cut off at its length limit")
+        raise BadReply(say("reply-cut-off"))
     if reason not in ("stop", "tool_calls", "tool_use", "completed", "eos", "end_turn"):
-        raise Passing(f"the reply ended unfinished ({reason or 'no finish reason'})")
+        raise Passing(say("reply-unfinished", reason=reason or say("no-finish-reason")))
     text = printable(_REASONING.sub("", message.text)).strip()
     if _MARKUP.search(_CODE.sub("", text)):
-        raise BadReply("the reply held reasoning or tool markup")
+        raise BadReply(say("reply-with-markup"))
     if message.tool_calls and isinstance(message.content, list):  # the provider wants such a turn back whole
         return message
     return message.model_copy(update={"content": text})
@@ -53,9 +54,9 @@ def finished(message: AIMessage) -> AIMessage:
 def prose(message: BaseMessage) -> str:
     text = message.text.strip()
     if not text:
-        raise BadReply("the reply was empty")
+        raise BadReply(say("reply-empty"))
     if _REFUSAL.match(text):
-        raise BadReply(f"the model declined: {text[:120]!r}")
+        raise BadReply(say("model-declined", words=repr(text[:120])))
     wrapped = re.fullmatch(r"(?s)```(?:markdown|md)\n(.*)\n```", text)
     return wrapped[1] if wrapped else text
 
@@ -64,5 +65,5 @@ def json_object(text: str) -> dict[str, Any]:
     try:
         found, _ = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))
     except ValueError:
-        raise BadReply("the reply was not a JSON object") from None
+        raise BadReply(say("reply-not-an-object")) from None
     return dict(found)

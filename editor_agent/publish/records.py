@@ -7,6 +7,7 @@ from typing import Any
 
 from editor_agent.errors import UsageError
 from editor_agent.files import write_whole
+from editor_agent.messages import say
 
 FORMAT = 1
 
@@ -20,14 +21,14 @@ def read_record(path: Path, blank: dict[str, Any]) -> dict[str, Any]:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
-            raise UsageError(f"{path} was written by a newer editor-agent; upgrade to open it")
+            raise UsageError(say("file-too-new", name=path))
         fields = {name: stored.get(name, value) for name, value in blank.items()}
         if not blank.keys() & stored.keys() or not all(isinstance(fields[name], type(blank[name])) for name in blank):
             raise TypeError
     except FileNotFoundError:
         return blank
     except (ValueError, KeyError, TypeError) as error:
-        raise UsageError(f"{path} is damaged; restore it, or delete it to forget what went out") from error
+        raise UsageError(say("record-damaged", path=path)) from error
     return fields
 
 

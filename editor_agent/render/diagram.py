@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from editor_agent.errors import UsageError
 from editor_agent.files import write_whole
+from editor_agent.messages import say
 
 if TYPE_CHECKING:
     from langchain_core.runnables.graph import Graph
@@ -42,7 +43,7 @@ def draw_graph(agent: "Pregel[Any, Any, Any, Any]", path: str | PathLike[str] = 
     """Write the graph as a PNG and, beside it, as Mermaid source. Returns the path that was asked for."""
     path = Path(path)
     if path.suffix.lower() not in (".png", ".mmd"):
-        raise UsageError(f"cannot draw the graph as {path}: the name must end in .png or .mmd")
+        raise UsageError(say("diagram-kind-unknown", path=path))
     import mermaidx  # type: ignore[import-untyped]
 
     source = _mermaid(agent.get_graph(xray=True))
@@ -52,7 +53,7 @@ def draw_graph(agent: "Pregel[Any, Any, Any, Any]", path: str | PathLike[str] = 
         for suffix, data in files.items():
             write_whole(path if path.suffix.lower() == suffix else path.with_suffix(suffix), data)
     except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from error
+        raise UsageError(say("cannot-write", path=path, cause=error.strerror)) from error
     return path
 
 

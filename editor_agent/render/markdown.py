@@ -15,6 +15,7 @@ from editor_agent.article import Article, Link, Section, Sentence, Source
 from editor_agent.draft import escape, plain
 from editor_agent.errors import UsageError
 from editor_agent.language import Language, join_sentences, profile
+from editor_agent.messages import say
 from editor_agent.render.templating import render
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
@@ -116,10 +117,10 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
         fields = yaml.load(found[1], getattr(yaml, "CSafeLoader", yaml.SafeLoader)) if found else None
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
-        where = f", line {mark.line + 2}" if mark else ""
-        raise UsageError(f"index.md{where}: the front matter is not valid YAML; quote a value with a colon") from error
+        message = say("front-matter-invalid-at", line=mark.line + 2) if mark else say("front-matter-invalid")
+        raise UsageError(message) from error
     if not found or not isinstance(fields, dict) or not fields.get("title"):
-        raise UsageError("index.md must begin with front matter that has a title, between two --- lines")
+        raise UsageError(say("front-matter-missing"))
     return fields, text[found.end() :].strip()
 
 

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from editor_agent.errors import ArticleError
 from editor_agent.language import one_line, printable
+from editor_agent.messages import say
 from editor_agent.render.html import image_addresses
 
 # SVG is not among them, because it can hold scripts.
@@ -48,9 +49,9 @@ def read_picture(folder: Path, name: str) -> bytes:
     path, parts = folder / name, PurePosixPath(name).parts
     inside = ".." not in parts and path.resolve().is_relative_to(folder.resolve())
     if not inside or any(file.suffix.lower() not in MEDIA_TYPES for file in (path, path.resolve())):
-        raise ArticleError(f"the picture {name} must be a PNG, JPEG, GIF or WebP file in the article's folder")
+        raise ArticleError(say("picture-unusable", name=name))
     if not path.is_file():
-        raise ArticleError(f"the picture {name} is missing from {folder}")
+        raise ArticleError(say("picture-missing", name=name, folder=folder))
     return path.read_bytes()
 
 

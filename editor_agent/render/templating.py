@@ -8,6 +8,7 @@ import jinja2
 
 from editor_agent.errors import UsageError
 from editor_agent.files import read_text
+from editor_agent.messages import say
 
 _PACKAGE = Path(__file__).parent.parent
 _IN_WHEEL = _PACKAGE / "_prompts"
@@ -32,7 +33,7 @@ def render(name: str, overrides: Path | None, /, **variables: object) -> str:
     try:
         return _environment(overrides).get_template(f"{name}.j2").render(variables).strip()
     except (jinja2.TemplateError, UnicodeDecodeError) as error:
-        raise UsageError(f"the template {name}.j2 cannot be used: {error}") from error
+        raise UsageError(say("template-unusable", name=name, cause=error)) from error
 
 
 @cache
@@ -42,12 +43,9 @@ def vet_overrides(overrides: Path) -> None:
     for name, text in sorted(copies.items()):
         original = next((folder / name for folder in _FOLDERS if (folder / name).is_file()), None)
         if original is None and not any(name in other for other in copies.values()):
-            raise UsageError(f"{overrides / name} replaces no prompt or template of this version; remove or rename it")
+            raise UsageError(say("template-unknown", path=overrides / name))
         if original and _version(text) != _version(original.read_text("utf-8")):
-            raise UsageError(
-                f"{overrides / name} was made for another version of that prompt; "
-                f"copy {original} again, and make your changes in the new copy"
-            )
+            raise UsageError(say("template-outdated", path=overrides / name, original=original))
 
 
 def _version(template: str) -> str:

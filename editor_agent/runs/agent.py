@@ -13,6 +13,7 @@ from editor_agent.errors import UsageError
 from editor_agent.graph.build import Agent, build_graph
 from editor_agent.graph.state import STORED_TYPES
 from editor_agent.graph.tools import BUILT_IN
+from editor_agent.messages import say
 from editor_agent.runs.jobs import AgentJobs
 from editor_agent.settings import Settings
 
@@ -32,11 +33,11 @@ def build_agent(
 ) -> Agent:
     """The compiled graph, with your own tools offered to its researcher."""
     if settings and model:
-        raise UsageError("give settings or a model, not both; Settings.load takes the model")
+        raise UsageError(say("settings-and-model"))
     own = [each if isinstance(each, BaseTool) else tool(each) for each in tools]
     names = [each.name for each in [*BUILT_IN, *own]]
     if taken := {name for name in names if names.count(name) > 1}:
-        raise UsageError(f"two tools are named {min(taken)}")
+        raise UsageError(say("tool-named-twice", name=min(taken)))
     if checkpointer:
         checkpointer = checkpointer.with_allowlist([(each.__module__, each.__name__) for each in STORED_TYPES])
     jobs = AgentJobs(own, Settings.load(model=model) if model else settings)

@@ -98,11 +98,11 @@ def _failed(workspace: Workspace, assignment: Assignment, error: Exception, forc
         failures = FAILURES_TO_PARK
     elif not isinstance(error, Outage | BadFile):  # those can pass with no change to the topic's row
         failures += 1
-    notices = []
+    notices: list[str] = []
     if not outputs.has(slug):
         outputs.index.note(assignment, cause, failures)
         if failures >= FAILURES_TO_PARK:
-            notices.append("it is parked now, until --force")
+            notices.append(say("parked"))
     Reporter(slug, workspace.watcher)("error", cause)
     outcome = Outcome(slug, assignment.topic, "failed", reasons=[cause], notices=notices)
     return replace(outcome, outage=True, outage_stage=error.stage) if isinstance(error, Outage) else outcome

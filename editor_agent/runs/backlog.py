@@ -10,6 +10,7 @@ from filelock import Timeout
 from editor_agent.assignment import Assignment
 from editor_agent.errors import BadFile
 from editor_agent.language import HAN, Language, guess_language, profile
+from editor_agent.messages import say
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome
 from editor_agent.runs.workspace import Workspace
@@ -62,7 +63,7 @@ def sort_out(workspace: Workspace, assignments: list[Assignment], force: bool, l
             if assignment.guessed and not guess_language(assignment.topic).sure:
                 name = profile(assignment.language).name
                 Reporter("", workspace.watcher)(
-                    "notice", f"“{assignment.topic}” is taken for {name}; --lang sets another"
+                    "notice", say("language-guessed", topic=assignment.topic, language=name)
                 )
     return Backlog(outcomes, due, set(crashes), added)
 
@@ -120,7 +121,7 @@ def _forced(workspace: Workspace, slugs: set[str], changed: set[str]) -> tuple[s
     left = {slug for slug in slugs if workspace.key(slug) in marked}
     forced = left | changed if left else slugs
     if forced != slugs:
-        Reporter("", workspace.watcher)("notice", f"going on with an earlier --force, which has {len(forced)} left")
+        Reporter("", workspace.watcher)("notice", say("force-resumed", count=len(forced)))
     unfinished.force(database, [workspace.key(slug) for slug in forced - left])
     return forced, forced - left
 

@@ -45,7 +45,7 @@ class Batch:
 def edition_options(every: str | None, recent: str | None) -> dict[str, str | None]:
     """The keywords of `assign` that make today's edition of a standing topic."""
     if every not in (None, "day", "week"):
-        raise UsageError(f"every must be day or week, not {every!r}")
+        raise UsageError(say("every-unknown", given=repr(every)))
     edition = date.today().strftime(_EDITION_FORMS[every]) if every else ""
     return {"edition": edition, "recent": recent or every}
 
@@ -66,7 +66,7 @@ def run_batch(
     With `limits` of its own, a caller can halt the run."""
     settings = workspace.settings
     if concurrency < 1 or (limit is not None and limit < 1) or (budget is not None and not budget > 0):
-        raise UsageError("concurrency, limit and budget must be above 0")
+        raise UsageError(say("limits-not-positive"))
     if quote is None:
         vet(settings, assignments, bool(budget))
         quote, concurrency = partial(estimate, settings), 1 if settings.embedded else concurrency
@@ -124,7 +124,7 @@ class _Run:
                 is_first = len(waiting) == len(self.backlog.due)
                 if not is_first and self.limits.unspent() < needed:
                     if not self.running:
-                        self.stop = BudgetSpent("the budget cannot cover another article")
+                        self.stop = BudgetSpent(say("budget-too-small"))
                     return
             assignment = waiting.popleft()
             self.running[start("articles", self.attempt, assignment)] = assignment
@@ -142,7 +142,7 @@ class _Run:
             return
         self.outages = self.outages + 1 if outcome.outage else 0
         if self.outages >= OUTAGES_TO_STOP and more_to_come:
-            self.stop = self.stop or RunStopped(f"a service is down: {outcome.reasons[0]}")
+            self.stop = self.stop or RunStopped(say("outages", cause=outcome.reasons[0]))
 
 
 def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> None:
@@ -153,21 +153,19 @@ def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> No
 
         vet_overrides(settings.prompts)
     if settings.mcp and not Path(settings.mcp).is_file():
-        raise UsageError(f"EDITOR_MCP is not a file: {settings.mcp}")
+        raise UsageError(say("mcp-not-a-file", path=settings.mcp))
     if settings.search_engine == "wikipedia" and any(each.web and each.recent for each in assignments):
-        raise UsageError(
-            "Wikipedia cannot be searched by date; --recent and --every need a search key, such as SERPER_API_KEY"
-        )
+        raise UsageError(say("recent-needs-search-key"))
     if settings.search_engine == "wikipedia" and not settings.services["wikipedia"].url:
         for each in assignments:
             wikipedia = f"https://{each.language.partition('-')[0]}.wikipedia.org"
             if each.web and not is_allowed(wikipedia, each.sites, each.not_sites):
-                raise UsageError("with no search key only Wikipedia is searched; other sites need SERPER_API_KEY")
+                raise UsageError(say("sites-need-search-key"))
     for model, variable in [(settings, "EDITOR_MODEL_PRICE"), (settings.own_judge, "EDITOR_JUDGE_MODEL_PRICE")]:
         if budgeted and model and price(model, datetime.now(UTC), 1, 1) is None:
-            raise UsageError(f"--budget needs the price of {model.model}; set {variable}, as in 0.30/1.20")
+            raise UsageError(say("budget-needs-price", model=model.model, setting=variable))
     if budgeted and settings.image_model and not settings.image_price:
-        raise UsageError(f"--budget needs the price of {settings.image_model}; set EDITOR_IMAGE_PRICE, as in 0.04")
+        raise UsageError(say("budget-needs-image-price", model=settings.image_model))
 
 
 def estimate(settings: Settings, assignment: Assignment) -> float:

@@ -22,6 +22,7 @@ from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import DeadEnd, UsageError
 from editor_agent.files import read_text
 from editor_agent.graph.state import Job, Request, State
+from editor_agent.messages import say
 from editor_agent.models.chat import Model
 from editor_agent.progress import Event, Reporter
 from editor_agent.runs.batch import vet
@@ -89,7 +90,7 @@ class AgentJobs:
 def _assignment(state: State) -> Assignment:
     request: dict[str, Any] = {name: value for name in Request.__annotations__ if (value := state.get(name))}
     if not isinstance(request.get("topic"), str):
-        raise UsageError('the input needs a topic, as in {"topic": "Tidal power"}')
+        raise UsageError(say("input-without-topic", example='{"topic": "Tidal power"}'))
     for name in {"style", "outline"} & request.keys():
         request[name] = read_text(Path(request[name]))
     return assign(**request)

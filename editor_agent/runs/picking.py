@@ -11,6 +11,7 @@ from editor_agent.errors import BadReply, UsageError
 from editor_agent.language import tokens
 from editor_agent.language.wording import overlap
 from editor_agent.limits import MAX_ITEMS_TO_PICK
+from editor_agent.messages import say
 from editor_agent.progress import Reporter
 from editor_agent.runs.backlog import as_first_known
 from editor_agent.runs.workspace import Workspace
@@ -30,7 +31,7 @@ Story = list[Assignment]  # its items, the best first
 def pick(workspace: Workspace, items: list[Assignment], count: int, brief: str) -> tuple[list[Assignment], float]:
     """The chosen ones, and what choosing cost. Those that an earlier run chose and did not finish come first."""
     if count < 1:
-        raise UsageError("pick must be above 0")
+        raise UsageError(say("pick-not-positive"))
     outputs, report = workspace.outputs, Reporter("", workspace.watcher)
     entries = {entry.slug: entry for entry in outputs.entries()}
     items, stored = as_first_known(workspace, items, entries), outputs.index.assignments()
@@ -41,14 +42,14 @@ def pick(workspace: Workspace, items: list[Assignment], count: int, brief: str) 
     if len(unfinished) == count or not new:
         return unfinished, 0
     if len(new) > MAX_ITEMS_TO_PICK:
-        report("notice", f"only the first {MAX_ITEMS_TO_PICK} new items are chosen from")
+        report("notice", say("too-many-to-pick-from", count=MAX_ITEMS_TO_PICK))
     told, wanted = list(entries.values())[:REMEMBERED], count - len(unfinished)
     if workspace.settings.can.plan:
         stories, cost = _by_a_model(workspace, new[:MAX_ITEMS_TO_PICK], told, wanted, brief)
     else:
         stories, cost = _by_words(new[:MAX_ITEMS_TO_PICK], told, brief)[:wanted], 0
     if len(stories) < wanted:
-        report("notice", f"{len(stories)} of the {wanted} stories asked for: no other is new and fits the brief")
+        report("notice", say("fewer-stories", count=len(stories), wanted=wanted))
     chosen = [
         replace(story[0], pages=[page for item in story for page in item.pages][:PAGES_A_STORY]) for story in stories
     ]
@@ -80,7 +81,7 @@ def _by_a_model(
 def _read(items: list[Assignment], reply: str) -> list[Story]:
     lines = [_STORY.fullmatch(line) for line in re.findall(r"(?m)^\W*STORY(.*)", reply)]
     if not all(lines) or (not lines and "NOTHING" not in reply.upper()):
-        raise BadReply("it must be a line for each story, with STORY and its headlines' numbers alone, or NOTHING")
+        raise BadReply(say("stories-reply-malformed"))
     free, stories = dict(enumerate(items, 1)), []
     for line in filter(None, lines):
         numbers = [int(number) for number in re.findall(r"\d+", line[1])]

@@ -7,6 +7,7 @@ import msgspec
 
 from editor_agent.assignment import Assignment, digest
 from editor_agent.errors import UsageError
+from editor_agent.messages import only_words, say
 from editor_agent.runs.workspace import RESEARCH, Workspace
 from editor_agent.storage.database import storage_errors
 
@@ -18,8 +19,9 @@ KEPT_DAYS = 7  # older research would be told as current; with --recent day, one
 
 def keep(workspace: Workspace, assignment: Assignment, documents: str, researched: "Researched") -> None:
     record = {"terms": _terms(assignment, documents), "day": str(date.today()), "is_private": bool(assignment.sources)}
+    fields = msgspec.to_builtins(researched, enc_hook=only_words)
     with storage_errors():
-        workspace.store.put(RESEARCH, workspace.key(assignment.slug), record | msgspec.to_builtins(researched))
+        workspace.store.put(RESEARCH, workspace.key(assignment.slug), record | fields)
 
 
 def kept(workspace: Workspace, assignment: Assignment, documents: str) -> "Researched | None":
@@ -31,7 +33,7 @@ def kept(workspace: Workspace, assignment: Assignment, documents: str) -> "Resea
     if not item:
         return None
     if item.value["is_private"] and assignment.outline and not assignment.sources:
-        raise UsageError("this topic was planned from your documents; give the same --sources, or `remove` it first")
+        raise UsageError(say("planned-from-documents"))
     oldest = date.today() - timedelta(1 if assignment.recent == "day" else KEPT_DAYS)
     is_usable = item.value["terms"] == _terms(assignment, documents) and item.value["day"] >= str(oldest)
     return msgspec.convert(item.value, Researched) if is_usable else None

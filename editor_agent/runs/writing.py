@@ -8,6 +8,7 @@ from editor_agent.article import BRIEF
 from editor_agent.assignment import Assignment, digest
 from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import ArticleError, DeadEnd, RunStopped
+from editor_agent.messages import say
 from editor_agent.outline import Outline
 from editor_agent.progress import summed_up
 from editor_agent.runs import researched
@@ -105,7 +106,7 @@ def _resume(workspace: Workspace, job: "Job") -> dict[str, Any] | None:
     except (RunStopped, ArticleError):
         raise
     except Exception:  # damaged state can raise anything; a fault that lies elsewhere will come again
-        job.report("notice", f"{job.assignment.slug}: its progress cannot be used, so it starts afresh")
+        job.report("notice", say("progress-unusable", slug=job.assignment.slug))
         workspace.drop_checkpoints(job.assignment.slug)
         return None
 

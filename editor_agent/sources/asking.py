@@ -13,6 +13,7 @@ from editor_agent.calls.failures import UNUSABLE_PROXY, failure
 from editor_agent.calls.threads import within
 from editor_agent.errors import Passing, Unreachable, UsageError
 from editor_agent.limits import SEARCH_SECONDS
+from editor_agent.messages import say
 from editor_agent.services import ENGINES, Service
 from editor_agent.sources.fetching import USER_AGENT
 
@@ -49,13 +50,13 @@ def _exchange(service: Service, request: dict[str, Any], headers: dict[str, str]
         raise UsageError(UNUSABLE_PROXY) from None
     except requests.RequestException as error:
         if error.args and isinstance(error.args[0], MaxRetryError):
-            raise Unreachable(f"cannot reach {service.name} at {service.url}") from None
-        raise Passing(f"the connection to {service.name} broke") from None
+            raise Unreachable(say("unreachable", service=service.name, address=service.url)) from None
+        raise Passing(say("connection-broke", service=service.name)) from None
     status = response.status_code
     try:
         reply = response.json()
     except ValueError:
-        reply = response.reason if status != 200 else "something other than JSON"
+        reply = response.reason if status != 200 else say("not-json")
     if status == 200 and isinstance(reply, dict) and str(reply.get("code")).isdigit():  # Bocha's status
         status = int(reply["code"])
     if status != 200 or not isinstance(reply, dict) or {"error", "statusCode"} & set(reply):

@@ -10,6 +10,7 @@ from editor_agent.assignment import digest
 from editor_agent.errors import BadFile
 from editor_agent.language import one_line
 from editor_agent.limits import MAX_FILE_BYTES
+from editor_agent.messages import joined, say
 from editor_agent.sources.cutting import cut
 from editor_agent.sources.readers import READERS, Unreadable, extract
 from editor_agent.storage.text_index import Reading, TextIndex
@@ -30,13 +31,17 @@ class Documents:
         stamps = {name: _stamp(path) for name, path in paths.items()}
         files = self.index.refresh(stamps, lambda name: _reading(paths[name]))
         self.version = digest([(file.path, file.stamp) for file in files])
-        self.left_out = []
+        self.left_out: list[str] = []
         for file in files:
-            what = Path(file.path).name if file.is_read else f"{Path(file.path).name} was left out"
-            self.left_out += [f"{what}: {problem}" for problem in file.problems]
+            name = Path(file.path).name
+            for problem in file.problems:
+                if file.is_read:
+                    self.left_out.append(say("about", subject=name, remark=problem))
+                else:
+                    self.left_out.append(say("source-left-out", source=name, cause=problem))
         if not any(file.is_read for file in files):
-            cause = "; ".join(self.left_out[:3]) or f"the kinds that can be read are {', '.join(READERS)}"
-            raise BadFile(f"no document to read in {', '.join(places)}; {cause}")
+            cause = joined(self.left_out[:3]) or say("kind-unreadable", kinds=", ".join(READERS))
+            raise BadFile(say("no-documents", places=", ".join(places), cause=cause))
 
     def find(self, query: str) -> list[Passage]:
         return self.around(self.index.matching(query, CANDIDATES))
@@ -79,11 +84,11 @@ def _stamp(path: Path) -> str:
 
 def _read(path: Path) -> tuple[list[Passage], list[str]]:
     if path.exists() and not path.is_file():
-        raise Unreadable("it is a link to a folder, or no plain file; give its own path")
+        raise Unreadable(say("not-a-plain-file"))
     if path.suffix.lower() not in READERS:
-        raise Unreadable(f"the kinds that can be read are {', '.join(READERS)}")
+        raise Unreadable(say("kind-unreadable", kinds=", ".join(READERS)))
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise Unreadable(f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+        raise Unreadable(say("too-large", megabytes=MAX_FILE_BYTES // 1_000_000))
     page = extract(path.read_bytes(), path.suffix.lower())
     title = page.title if page.title and not re.search(r"\\|^/|^file:", page.title) else path.name
     return cut(Source(one_line(title), date=page.date), page.text, page.paged), page.gaps

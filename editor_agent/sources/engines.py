@@ -8,6 +8,7 @@ from typing import Any, Literal
 from editor_agent.assignment import RECENT_DAYS
 from editor_agent.errors import Passing
 from editor_agent.language import Language, profile
+from editor_agent.messages import say
 
 SearchKind = Literal["web", "news", "scholar", "community"]
 RESULTS = 10
@@ -113,7 +114,7 @@ def _searxng(url: str, query: Query) -> dict[str, Any]:
 def _searxng_results(reply: dict[str, Any]) -> Any:
     if not reply.get("results") and (silent := reply.get("unresponsive_engines")):
         causes = ", ".join(": ".join(map(str, engine)) for engine in silent)
-        raise Passing(f"searxng found nothing, as its engines did not answer ({causes})")
+        raise Passing(say("searxng-silent", causes=causes))
     return (reply.get("results") or [])[:RESULTS]
 
 

@@ -26,7 +26,7 @@ from editor_agent.sources.readers import Unreadable
 _ROBOT = "editor-agent"  # the name that a robots.txt may call it by
 USER_AGENT = f"{_ROBOT}/0.1 (article research; one reader's requests)"
 _ROBOTS_SECONDS = 3600
-_PRIVATE = "it is a private address (EDITOR_ALLOW_PRIVATE_URLS=true allows those)"
+_PRIVATE = say("private-address")
 
 logging.getLogger("requests_hardened").addHandler(logging.NullHandler())
 _robots_lock = threading.Lock()
@@ -47,11 +47,13 @@ class Denied(Unreadable):
 def fetch(url: str, allow_private: bool, allows: Callable[[str], bool] = lambda _: True) -> tuple[bytes, str]:
     """The body and its media type. `allows` is asked about each address that it is redirected to."""
     try:
-        status, media_type, body = within(PAGE_SECONDS, "the site", lambda: _follow(url, allow_private, allows))
+        status, media_type, body = within(PAGE_SECONDS, say("the-site"), lambda: _follow(url, allow_private, allows))
     except DeadlineMissed as error:
         raise Unreadable(str(error)) from None
     if status != 200:
-        raise {401: Denied, 403: Denied, 404: Gone, 410: Gone}.get(status, Unreadable)(f"the site answered {status}")
+        raise {401: Denied, 403: Denied, 404: Gone, 410: Gone}.get(status, Unreadable)(
+            say("site-answered", status=status)
+        )
     return body, media_type
 
 
@@ -61,9 +63,9 @@ def _follow(url: str, allow_private: bool, allows: Callable[[str], bool] | None)
     try:
         for _ in range(MAX_REDIRECTS + 1):
             if allows and not allows(url):
-                raise OffLimits("it leads to a site that the article may not use")
+                raise OffLimits(say("site-off-limits"))
             if allows and not _robots(url, allow_private).can_fetch(url, _ROBOT):
-                raise Unreadable("the site's robots.txt forbids it")
+                raise Unreadable(say("robots-forbid"))
             with _get(url, allow_private) as response:
                 if not response.is_redirect:
                     return response.status_code, response.headers.get("Content-Type", ""), _body(response, until)
@@ -72,8 +74,8 @@ def _follow(url: str, allow_private: bool, allows: Callable[[str], bool] | None)
     except InvalidIPAddress:
         raise Unreadable(_PRIVATE) from None
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
-        raise Unreadable(f"the request failed ({type(error).__name__})") from None
-    raise Unreadable("it redirects too often")
+        raise Unreadable(say("request-failed", kind=type(error).__name__)) from None
+    raise Unreadable(say("too-many-redirects"))
 
 
 def _get(url: str, allow_private: bool) -> requests.Response:
@@ -103,7 +105,7 @@ def _body(response: requests.Response, until: float) -> bytes:
     while response.status_code == 200 and (chunk := response.raw.read1(1 << 17, decode_content=True)):
         body += chunk
         if len(body) > MAX_PAGE_BYTES:
-            raise Unreadable(f"it is larger than {MAX_PAGE_BYTES // 1_000_000} MB")
+            raise Unreadable(say("too-large", megabytes=MAX_PAGE_BYTES // 1_000_000))
         if time.monotonic() > until:
             raise Unreadable(say("page-too-slow"))
     return bytes(body)
@@ -134,5 +136,5 @@ def _rules_of(_address: str, _allow_private: bool, _hour: int) -> _Rules:
 def _read_robots(url: str, allow_private: bool) -> Protego:
     status, _, body = _follow(url, allow_private, None)
     if status >= 500 or status == 429:  # RFC 9309: rules that cannot be had forbid everything; none at all, nothing
-        raise Unreadable(f"its robots.txt answered {status}")
+        raise Unreadable(say("robots-answered", status=status))
     return Protego.parse(body[:512_000].decode("utf-8-sig", "replace"))

@@ -128,7 +128,7 @@ class Library:
         link = source.link
         if whole and link is None and (printed := address_to_print(whole, page, allow_private)) != source.url:
             link = printed
-        unlinked = [f"it is cited without a link, as {NOT_PRINTED}"] if link == "" else []
+        unlinked = [say("cited-without-link", cause=NOT_PRINTED)] if link == "" else []
         if whole:
             self._gaps[source.url] = page.gaps + unlinked
         # Search engines shorten long titles, and may give the date on which they last saw a page.
@@ -225,15 +225,17 @@ class Library:
         notices = list(documents.left_out) if documents else []
         for url in self._given:
             if isinstance(error := self.read(Source("", url)).exception(), Unreadable):
-                notices.append(f"{url} was left out: {error}")
-        return notices + [f"{url}: {gap}" for url in self._addresses for gap in self._gaps.get(url, [])]
+                notices.append(say("source-left-out", source=url, cause=error))
+        return notices + [
+            say("about", subject=url, remark=gap) for url in self._addresses for gap in self._gaps.get(url, [])
+        ]
 
     def _own_pages(self) -> list[Passage]:
         pages = {url: self.read(Source("", url)) for url in self._given}
         unread = {url: page.exception() for url, page in pages.items() if isinstance(page.exception(), Unreadable)}
         if unread and not self.assignment.web and len(unread) == len(set(self.assignment.sources)):
             url, error = next(iter(unread.items()))
-            raise DeadEnd(f"no sources: {url} cannot be read: {error}")
+            raise DeadEnd(say("only-source-unreadable", source=url, cause=error))
         return [passage for url, page in pages.items() if url not in unread for passage in page.result()]
 
     def _documents(self) -> Documents | None:

@@ -20,6 +20,7 @@ from editor_agent.errors import EditorError, MissingExtra, UsageError
 from editor_agent.files import read_text
 from editor_agent.language import one_line
 from editor_agent.limits import MCP_SECONDS
+from editor_agent.messages import changed, say
 
 if TYPE_CHECKING:
     from mcp import ClientSession
@@ -57,16 +58,16 @@ def _listed(text: str, file: Path) -> Tools:
         try:
             listed = asyncio.run(server.in_session(_all_tools))
         except ServerFailed as error:
-            raise UsageError(f"{error}; see {file}") from None
+            raise UsageError(say("see-file", cause=error, file=file)) from None
         named = server.entry.get("tools", [])
         if unknown := set(named) - {tool.name for tool in listed}:
-            raise UsageError(f"{file} names the tool {min(unknown)!r}, which the server {server.name!r} does not have")
+            raise UsageError(say("mcp-tool-unknown", file=file, tool=repr(min(unknown)), server=repr(server.name)))
         for tool in listed:
             name = re.sub(r"[^\w-]", "_", f"mcp_{server.name}_{tool.name}", flags=re.ASCII)[:64]  # as providers allow
             if tool.name not in named and not (tool.annotations and tool.annotations.readOnlyHint):
                 withheld.append(name)
             elif name in offered:
-                raise UsageError(f"two tools of {file} come to the name {name}; rename a server")
+                raise UsageError(say("mcp-tool-named-twice", file=file, name=name))
             else:
                 session: Any = server
                 offered[name] = convert(session, tool).model_copy(update={"name": name})
@@ -86,14 +87,16 @@ def _servers(text: str, file: Path) -> list["_Server"]:
     try:
         entries = dict(json.loads(text)["mcpServers"])
     except json.JSONDecodeError as error:
-        raise UsageError(f"{file}, line {error.lineno}: this is not JSON ({error.msg})") from None
+        raise UsageError(say("mcp-not-json", file=file, line=error.lineno, cause=error.msg)) from None
     except (LookupError, TypeError, ValueError):
-        raise UsageError(f'{file} must hold {{"mcpServers": {{"name": {{"command": …}}}}}}') from None
+        raise UsageError(
+            say("mcp-without-servers", file=file, example='{"mcpServers": {"name": {"command": …}}}')
+        ) from None
     for name, entry in entries.items():
         if not isinstance(entry, dict) or not ("command" in entry or "url" in entry):
-            raise UsageError(f'{file}: the server {name!r} needs a "command" or a "url"')
+            raise UsageError(say("mcp-server-incomplete", file=file, server=repr(name)))
         if not isinstance(entry.get("tools", []), list):
-            raise UsageError(f'{file}: the "tools" of {name!r} must be a list of names')
+            raise UsageError(say("mcp-tools-not-a-list", file=file, server=repr(name)))
     return [_Server(name, entry) for name, entry in entries.items() if not entry.get("disabled")]
 
 
@@ -122,8 +125,8 @@ class _Server:
                 last_words = log.read().strip().splitlines()[-1:]
                 cause = " ".join([str(error) or type(error).__name__, *last_words])
         if deadline.expired():
-            cause = f"it did not answer within {MCP_SECONDS} s"
-        raise ServerFailed(f"the MCP server {self.name!r} failed: {self._without_secrets(cause)}")
+            cause = say("mcp-too-slow", seconds=MCP_SECONDS)
+        raise ServerFailed(say("mcp-failed", server=repr(self.name), cause=changed(cause, self._without_secrets)))
 
     async def _connect(self, stack: AsyncExitStack, log: IO[str]) -> "ClientSession":
         from langchain_mcp_adapters.sessions import create_session

@@ -15,6 +15,7 @@ from editor_agent.calls.call import Call, Payer
 from editor_agent.calls.threads import within
 from editor_agent.errors import BadReply
 from editor_agent.language import tokens
+from editor_agent.messages import say
 from editor_agent.models.client import STAGE_HEADER, our_errors, transport
 from editor_agent.models.prices import price
 from editor_agent.settings import Settings
@@ -68,7 +69,7 @@ class Meaning:
 
         def accept(count: int) -> None:
             if count != len(texts):
-                raise BadReply(f"{count} embeddings came for {len(texts)} texts")
+                raise BadReply(say("embeddings-miscounted", count=count, texts=len(texts)))
 
         never_replayed = uuid.uuid4().hex  # the index is the record
         self.payer.pay(Call("index", provider, never_replayed, send, accept, lambda: cost or 0, has_ceiling=False))

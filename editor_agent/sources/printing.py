@@ -6,10 +6,11 @@ from urllib.parse import urljoin, urlsplit
 from editor_agent.addresses import is_linkable, loses_a_part, publishable
 from editor_agent.article import Source
 from editor_agent.language.wording import term_set
+from editor_agent.messages import say
 from editor_agent.sources.fetching import Denied, fetch
 from editor_agent.sources.readers import Page, Unreadable, extract, suffix_of
 
-NOT_PRINTED = "its address may hold a secret, and leads elsewhere without that part"
+NOT_PRINTED = say("address-not-printed")
 _SAME_PAGE = 0.95  # of their terms
 
 
@@ -32,7 +33,7 @@ def address_to_read(source: Source, whole: str | None) -> str:
     if whole and whole != source.url:
         return whole
     if not source.address:
-        raise Unreadable("its whole address may hold a secret, and was not kept")
+        raise Unreadable(say("address-not-kept"))
     return source.address
 
 

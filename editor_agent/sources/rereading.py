@@ -11,6 +11,7 @@ from editor_agent.assignment import Assignment, is_url
 from editor_agent.errors import ArticleError, BadFile
 from editor_agent.language import length
 from editor_agent.language.wording import overlap
+from editor_agent.messages import say
 from editor_agent.sources.cutting import cut
 from editor_agent.sources.documents import Documents
 from editor_agent.sources.fetching import Gone, fetch
@@ -76,10 +77,10 @@ def _page(address: str, source: Source, known: list[Passage], allow_private: boo
     if overlap(was, [page.text]) < 0.9 and not CORRECTION.search(page.text):
         is_a_notice = length(page.text) < _SHORT and overlap(was, [everything()]) < _SAME_PAGE
         if is_a_notice and _NOT_FOUND.search(page.text):
-            raise Gone("the page says that it is gone")
+            raise Gone(say("page-says-gone"))
         refuse_wall(page.text)
         if is_a_notice:
-            raise Unreadable("a short notice stands in the page's place")
+            raise Unreadable(say("page-now-a-notice"))
     return Reading(passages, everything)
 
 
@@ -87,7 +88,7 @@ def _document(source: Source, assignment: Assignment, output: Path) -> Reading:
     """A document is known by its title. If none has that any more, it may have been given another."""
     places = [place for place in assignment.sources if not is_url(place)]
     if away := [place for place in places if not Path(place).exists() and not Path(place).parent.exists()]:
-        raise Unreadable(f"{away[0]} is not there")  # as on a disk that is not mounted
+        raise Unreadable(say("path-away", path=away[0]))  # as on a disk that is not mounted
     if not any(Path(place).exists() for place in places):
         return Reading([])
     try:

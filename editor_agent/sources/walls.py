@@ -4,6 +4,7 @@ import re
 
 from editor_agent.language import length
 from editor_agent.language.wording import overlap, term_set
+from editor_agent.messages import say
 from editor_agent.sources.readers import Unreadable
 
 _SHORT = 250  # words; a wall has no more to say
@@ -28,8 +29,8 @@ def refuse_wall(text: str, snippet: str = "", query: str = "") -> None:
     if is_short and (wall := _WALL.search(text)) and not term_set(wall[0]) <= term_set(query):
         is_a_mere_line = length(text) > 80 and subject > 0.8 and re.search("(?i)cookie|javascript", wall[0])
         if not is_a_mere_line:
-            raise Unreadable(f"it is a wall, not the page (“{wall[0]}”)")
+            raise Unreadable(say("wall", words=wall[0]))
     if snippet and subject < _ON_THE_SUBJECT:
-        raise Unreadable("it is not the page that the search saw")
+        raise Unreadable(say("not-the-page-searched"))
     if snippet and not any(length(line) >= 8 for line in text.splitlines()):
-        raise Unreadable("it holds no prose")
+        raise Unreadable(say("no-prose"))

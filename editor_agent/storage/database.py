@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from filelock import FileLock
 
 from editor_agent.errors import RunStopped
+from editor_agent.messages import say
 from editor_agent.storage.migrations import migrate_memory, migrate_tables
 
 if TYPE_CHECKING:
@@ -91,4 +92,4 @@ def storage_errors() -> Iterator[None]:
     try:
         yield
     except (sqlite3.DatabaseError, OSError) as error:
-        raise RunStopped(f"cannot save to the output folder: {error}") from error
+        raise RunStopped(say("cannot-save", cause=error)) from error

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from editor_agent.errors import UsageError
+from editor_agent.messages import say
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -128,5 +129,5 @@ def migrate_memory(saver: "BaseCheckpointSaver[str]", store: "BaseStore") -> Non
 
 def _due(version: int, newest: int) -> range:
     if version > newest:
-        raise UsageError("the run state was written by a newer editor-agent; upgrade to open it")
+        raise UsageError(say("state-too-new"))
     return range(version + 1, newest + 1)

@@ -16,11 +16,12 @@ from editor_agent.assignment import Assignment, digest
 from editor_agent.errors import BadFile, EditedMeanwhile, UsageError, require_cluster_extra
 from editor_agent.files import decode, staged, write_whole
 from editor_agent.holds import WITHDRAWN
+from editor_agent.messages import say
 from editor_agent.storage import replies
 from editor_agent.storage.database import Database, Sqlite
 from editor_agent.storage.index import Entry, Index
 
-EDITED = "edited since it was checked; run `check` or `approve`"
+EDITED = say("edited-since-check")
 _OUR_NAME = re.compile(r"[^.].*-[0-9a-f]{8}")
 
 
@@ -43,7 +44,7 @@ class OutputFolder:
         try:
             (self.state / "locks").mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise UsageError(f"cannot use {output} as the output folder: {error.strerror}") from error
+            raise UsageError(say("output-unusable", path=output, cause=error.strerror)) from error
         self.index = Index(Sqlite(self.state))
         self.database: Database = self.index.database
         self.prefix = ""
@@ -72,9 +73,10 @@ class OutputFolder:
         found = [name] if name in slugs else [slug for slug in slugs if name and slug.startswith(name)]
         if found and found != [name] and Path(name, "index.md").is_file():
             return self._at(Path(name), slugs)
-        if len(found) != 1:
-            problem = f"could be {' or '.join(found[:3])}" if found else f"is no article in {self.path}"
-            raise UsageError(f"{name!r} {problem}; `editor-agent status` lists them")
+        if not found:
+            raise UsageError(say("article-unknown", name=repr(name), output=self.path))
+        if len(found) > 1:
+            raise UsageError(say("article-ambiguous", name=repr(name), slugs=" or ".join(found[:3])))
         return found[0]
 
     def _at(self, path: Path, slugs: list[str]) -> str:
@@ -84,17 +86,16 @@ class OutputFolder:
             if name in slugs and folder.resolve() == (self.path / name).resolve():
                 return name
         if (folder / "article.json").is_file():
-            raise UsageError(f"{folder} is not in {self.path}; name the folder that holds it with --output")
-        raise UsageError(f"{str(path)!r} is no article in {self.path}; `editor-agent status` lists them")
+            raise UsageError(say("article-elsewhere", folder=folder, output=self.path))
+        raise UsageError(say("article-unknown", name=repr(str(path)), output=self.path))
 
     def load(self, slug: str) -> Article:
-        advice = "restore it, or write the article again with --force"
         try:
             article = Article.from_json((self.path / slug / "article.json").read_text("utf-8-sig"))
         except FileNotFoundError:
-            raise BadFile(f"{slug}/article.json is missing; {advice}") from None
+            raise BadFile(say("file-missing", file=f"{slug}/article.json")) from None
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise BadFile(f"{slug}/article.json is damaged ({error}); {advice}") from error
+            raise BadFile(say("file-damaged", file=f"{slug}/article.json", cause=error)) from error
         return article if article.slug == slug else replace(article, folder=slug)
 
     def text(self, slug: str) -> str:
@@ -169,7 +170,7 @@ class OutputFolder:
             for name, data in files.items():
                 replacements.enter_context(staged(folder / name, data))
             if self.text(slug) != was:
-                raise EditedMeanwhile("index.md was edited in the meantime, and is left as it was saved; try again")
+                raise EditedMeanwhile(say("edited-meanwhile"))
             old_version.rename(self._next_version(slug))
         self._index(slug)
 
@@ -236,4 +237,4 @@ class OutputFolder:
         """What was asked for, whether or not it has been written."""
         if assignment := self.index.assignments().get(slug):
             return assignment
-        raise UsageError(f"no topic is known as {slug!r}")
+        raise UsageError(say("topic-unknown", slug=repr(slug)))

@@ -13,6 +13,7 @@ from psycopg_pool import ConnectionPool
 
 from editor_agent.errors import RunStopped, UsageError
 from editor_agent.language import one_line
+from editor_agent.messages import say
 from editor_agent.storage.migrations import migrate_memory, migrate_tables
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class DatabaseLost(RunStopped):
     """PostgreSQL cannot be reached, or refuses what it is asked."""
 
     def __init__(self, error: BaseException) -> None:
-        super().__init__(f"cannot use the PostgreSQL of EDITOR_DATABASE_URL: {one_line(str(error))[:300]}")
+        super().__init__(say("database-lost", cause=one_line(str(error))[:300]))
 
 
 def patient(work: Callable[P, T]) -> Callable[P, T]:
@@ -62,7 +63,7 @@ class Postgres:
         try:
             psycopg.conninfo.conninfo_to_dict(url)
         except psycopg.Error:  # its message may quote the password
-            raise UsageError("EDITOR_DATABASE_URL must look like postgresql://user:password@host/name") from None
+            raise UsageError(say("database-address-malformed")) from None
         self.url = url
         with self.setting_up() as connection, connection.transaction():
             migrate_tables(lambda sql: _rows(connection.execute(sql)), local=False)

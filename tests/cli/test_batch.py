@@ -68,8 +68,8 @@ def test_json_is_all_of_standard_output_and_a_stop_gives_the_services_words_with
     done = cli(*BATCH, "--json", "--concurrency", 1)
     report = json.loads(done.stdout)
     written, pending = report["articles"]
-    assert (done.returncode, report["stopped"]) == (1, "serper answered 403: Bad key ***.")
-    assert "stopped: serper answered 403: Bad key ***. The same command" in done.stderr
+    assert done.returncode == 1 and report["stopped"].endswith("(serper answered 403: Bad key ***.)")
+    assert f"stopped: {report['stopped']}. The same command" in done.stderr
     assert (written["result"], written["status"], written["folder"]) == (
         "written",
         "ready",

@@ -70,7 +70,9 @@ def test_wikipedia_refuses_recent(sim, monkeypatch, capsys):
 def test_a_refused_key_ends_with_the_service_s_words(sim, capsys):
     sim.script = lambda request: Reply({"message": "Unauthorized.", "statusCode": 403}, 403)
     assert run([*WRITE, "--quiet"]) == 1
-    assert capsys.readouterr().err == "editor-agent: serper answered 403: Unauthorized.\n"
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("editor-agent: serper refused the key in SERPER_API_KEY;")
+    assert line.endswith("(serper answered 403: Unauthorized.)")
 
 
 def test_a_source_address_that_cannot_be_read_fails_with_the_cause(sim, monkeypatch, capsys):

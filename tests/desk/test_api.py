@@ -10,10 +10,8 @@ from pathlib import Path
 import pytest
 import requests
 
-from editor_agent import holds
 from editor_agent.article import Change, Passage, Section, Sentence, Source
 from editor_agent.assignment import assign
-from editor_agent.desk.wording import worded
 from editor_agent.draft import escape
 from tests.conftest import ROOT
 from tests.desk.serving import Served, events
@@ -223,9 +221,3 @@ def test_a_stopped_article_goes_on_with_its_cost_and_its_sections(desk, sim, out
     assert len({each["heading"] for each in of(stream, "section")}) == 6
     assert sum(each["cost"] for each in of(stream, "usage")) == pytest.approx(outputs.load(slug).cost)
     assert len(sim.requests("write")) == 1
-
-
-def test_every_reason_for_a_hold_is_worded_in_chinese():
-    for code, template in holds._WORDS.items():
-        words = re.sub(r"\{\w+\}", "7", template)
-        assert code == "other" or not re.search("[a-z]{3,} [a-z]{3,} ", worded(words, "zh")), words

@@ -8,6 +8,7 @@ from decimal import Decimal
 from editor_agent.article import ChartPlan
 from editor_agent.language import fold
 from editor_agent.language.numerals import scale_words
+from editor_agent.messages import say
 
 _NUMBER = re.compile(r"(\d(?:[\d.,'’\s]*\d)?)")
 _FOOTNOTE = re.compile(r"(?<=\d)(?<!\b10)[⁰¹²³⁴-⁹]+|[*†‡]+")  # on a ten, it may be a power
@@ -32,7 +33,7 @@ def value_of(cell: str, plan: ChartPlan) -> Value | None:
     if not re.search(r"\d", text):
         return None
     if re.search(r"\d[⁰¹²³⁴-⁹]", text):
-        raise InDoubt(f"“{cell}” is not one figure")
+        raise InDoubt(say("cell-not-one-figure", cell=cell))
     text = fold(text.replace("²", " squared").replace("³", " cubed"))
     before, *parts = _NUMBER.split(text.replace("٫", plan.decimal_mark).replace("٬", " "))
     numbers, (*between, after) = parts[::2], parts[1::2]
@@ -47,7 +48,7 @@ def value_of(cell: str, plan: ChartPlan) -> Value | None:
     scales = [_scale_and_unit(words.strip(" )）"), plan, is_money=bool(currency)) for words in [*between, after]]
     amounts = [_number(each, plan.decimal_mark).scaleb(power) for each, (power, _) in zip(numbers, scales, strict=True)]
     if any(map(str.isascii, between)) or not _are_parts_of_one(numbers, amounts, scales):
-        raise InDoubt(f"“{cell}” is not one figure")
+        raise InDoubt(say("cell-not-one-figure", cell=cell))
     number, unit = sum(amounts, Decimal()), f"{currency} {scales[-1][1].removesuffix('s')}".strip()
     return Value(-number if is_negative else number, unit, before.replace(currency, "").strip(), scales[0][0] > 0)
 
@@ -64,7 +65,7 @@ def _number(written: str, decimal_mark: str) -> Decimal:
     group = "[.'’\\s]" if decimal_mark == "," else "[,'’\\s]"
     whole = rf"(?!0)\d{{1,3}}(?:{group}\d{{2,3}})*{group}\d{{3}}|\d+"
     if not (found := re.fullmatch(rf"({whole})(?:{re.escape(decimal_mark)}(\d+))?", written)):
-        raise InDoubt(f"{written} is not written as its other figures are")
+        raise InDoubt(say("figure-written-otherwise", figure=written))
     digits = re.sub(r"\D", "", found[1])
     return Decimal(f"{digits}.{found[2] or 0}")
 

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from editor_agent.article import BRIEF, Article, ChartPlan, Sentence
 from editor_agent.draft import escape, parse_draft, plain
 from editor_agent.language import profile
+from editor_agent.messages import say
 from editor_agent.render.charts.cells import InDoubt
 from editor_agent.render.charts.tables import Chart, Grid, cells_of, chart_of, has_figures_enough
 from editor_agent.render.cover.palettes import palette_of
@@ -86,7 +87,7 @@ def with_charts_in_step(article: Article, text: str) -> tuple[Article, str]:
 def _without_its_table(plan: ChartPlan, has_lost_one: bool) -> ChartPlan:
     """It is kept, in case the table comes back."""
     if has_lost_one and not plan.is_withheld:
-        return replace(plan, is_withheld=True, why_not="the table has gone")
+        return replace(plan, is_withheld=True, why_not=say("table-gone"))
     return replace(plan, why_not="") if plan.subject else plan
 
 

@@ -7,10 +7,11 @@ from datetime import date
 
 from editor_agent.article import ChartPlan, Sentence
 from editor_agent.draft import plain
+from editor_agent.messages import say
 from editor_agent.render.charts.cells import InDoubt, Value, value_of
 
 FEWEST_POINTS, FEWEST_VALUES, MOST_SERIES, MOST_BARS, MOST_POINTS = 3, 4, 3, 24, 60
-CHANGED = "it has changed too much; `editor-agent check` looks at it again"
+CHANGED = say("table-changed")
 
 Grid = list[list[str]]
 
@@ -56,11 +57,11 @@ def chart_of(plan: ChartPlan, cells: Grid) -> Chart:
     count = sum(value is not None for each in series for value in each.values)
     moments = _moments(labels, [start for _, start in points])
     if len(labels) < FEWEST_POINTS or count < FEWEST_VALUES or any(set(each.values) == {None} for each in series):
-        raise InDoubt("it has too few figures of one kind")
+        raise InDoubt(say("too-few-figures"))
     if len(series) > MOST_SERIES or (len(labels) > MOST_POINTS if moments else count > MOST_BARS):
-        raise InDoubt("it has too many figures for one picture")
+        raise InDoubt(say("too-many-figures"))
     if not all(labels) or len(set(labels)) < len(labels):
-        raise InDoubt("its rows do not each have a name of their own")
+        raise InDoubt(say("rows-unnamed"))
     if plan.headline and cells == plan.cells:
         return Chart(plan.headline, plan.subject_and_unit, labels, series, moments)
     return Chart(plan.subject, plan.unit, labels, series, moments)
@@ -94,7 +95,7 @@ def _series(plan: ChartPlan, name: str, column: int, rows: Grid) -> Series:
         value = value_of(row[column], plan)
         direction = next((cell for cell in row if cell in plan.negative), "")
         if value and direction and len(_drawn(plan)) > 1:
-            raise InDoubt(f"it is not clear which figures are “{direction}”")
+            raise InDoubt(say("direction-unclear", direction=direction))
         if value and direction:
             values.append(-abs(float(value.number)))
         else:
@@ -110,11 +111,11 @@ def _require_one_scale(plan: ChartPlan, rows: Grid) -> None:
 
     now, then = values_in(rows), values_in([row for row, _ in _points(plan, plan.cells)])
     if len({value.unit for value in now + then}) > 1:
-        raise InDoubt("its figures are in different units")
+        raise InDoubt(say("units-differ"))
     # A bare figure may be in its heading's thousands, where another has millions of its own. Then it is far smaller.
     least_scaled = min((abs(value.number) for value in now + then if value.is_scaled), default=0)
     if not then[0].unit and any(0 < abs(value.number) < least_scaled / 100 for value in now + then):
-        raise InDoubt("only some of its figures say how large their unit is")
+        raise InDoubt(say("scales-differ"))
     if not {value.lead_in for value in now} <= {"", *(value.lead_in for value in then)}:
         raise InDoubt(CHANGED)
 

@@ -10,6 +10,7 @@ from editor_agent.article import Article
 from editor_agent.draft import plain
 from editor_agent.errors import ArticleError
 from editor_agent.language import Language
+from editor_agent.messages import say
 from editor_agent.render.cover.font import FACES, FREETYPE, drawable, face_for, width_in_ems, write
 from editor_agent.render.cover.lines import fit_title, shorten
 from editor_agent.render.cover.mosaic import lay_mosaic
@@ -51,7 +52,7 @@ def fit_cover(image: bytes, size: Size = SIZE) -> bytes:
         with Image.open(io.BytesIO(image)) as opened:
             picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise ArticleError("the cover is not a picture that can be read") from error
+        raise ArticleError(say("cover-unreadable")) from error
     fitted = ImageOps.fit(picture, size, Image.Resampling.LANCZOS)
     card = Image.new("RGB", size, "white")
     card.paste(fitted, mask=fitted)

@@ -11,7 +11,7 @@ from procrastinate.schema import SchemaManager
 
 from editor_agent.assignment import Assignment, is_url
 from editor_agent.errors import ArticleError, BudgetSpent, Crashing, Outage, RunStopped, UsageError
-from editor_agent.messages import from_stored, to_stored
+from editor_agent.messages import from_stored, say, to_stored
 from editor_agent.runs.attempt import cause_of
 from editor_agent.settings import Settings
 from editor_agent.storage import orders
@@ -28,7 +28,7 @@ logging.getLogger("procrastinate").addHandler(logging.NullHandler())
 
 def open_queue(outputs: OutputFolder) -> Postgres:
     if not isinstance(outputs.database, Postgres):
-        raise UsageError("the queue needs EDITOR_DATABASE_URL, as in postgresql://user:password@host/name")
+        raise UsageError(say("queue-needs-database"))
     orders.set_up_queue(outputs.database, SchemaManager.get_schema())
     return outputs.database
 
@@ -36,7 +36,7 @@ def open_queue(outputs: OutputFolder) -> Postgres:
 def refuse_local_sources(assignment: Assignment) -> None:
     for place in assignment.sources:
         if not is_url(place):
-            raise UsageError(f"workers cannot read {place}; give sources as addresses, or leave --queue out")
+            raise UsageError(say("workers-cannot-read", path=place))
 
 
 def failed(error: Exception, settings: Settings) -> dict[str, Any]:

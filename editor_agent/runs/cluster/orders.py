@@ -14,6 +14,7 @@ from procrastinate.exceptions import ConnectorException
 from editor_agent.assignment import Assignment
 from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import RunStopped
+from editor_agent.messages import say
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import attempt
 from editor_agent.runs.batch import Batch, run_batch
@@ -79,7 +80,7 @@ class _Orders:
                     continue
                 match orders.look_up(self._database, key, self._run):
                     case None:
-                        raise RunStopped("a copy of this output folder has ordered the same article")
+                        raise RunStopped(say("ordered-by-a-copy"))
                     case (str(answer), _):
                         return result_of(answer)
                     case (None, False):  # dropped by a worker that was told to stop; what is started goes first
@@ -108,6 +109,6 @@ class _Orders:
             self._alone_since = None
         elif self._alone_since is None:
             self._alone_since = time.monotonic()
-            self._report("notice", "waiting for a worker; start one with `editor-agent worker`")
+            self._report("notice", say("waiting-for-worker"))
         elif time.monotonic() > self._alone_since + WAIT_FOR_WORKERS:
-            raise RunStopped(f"no worker has run for {WAIT_FOR_WORKERS} seconds; start one with `editor-agent worker`")
+            raise RunStopped(say("no-worker", seconds=WAIT_FOR_WORKERS))

@@ -19,6 +19,7 @@ from editor_agent.assignment import Assignment
 from editor_agent.calls.run_limits import Limits
 from editor_agent.calls.threads import start
 from editor_agent.errors import Crashing, RunStopped
+from editor_agent.messages import say
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import cause_of
 from editor_agent.runs.batch import estimate, vet
@@ -128,14 +129,14 @@ class Worker:
         died = unfinished.crashes(self._database, key)
         if died >= CRASHES_TO_PARK:
             unfinished.clear_crashes(self._database, key)  # so that --force gives it a new chance
-            raise Crashing(f"{CRASHES_TO_PARK} workers died while writing it, the last with nothing else to do")
+            raise Crashing(say("workers-died", count=CRASHES_TO_PARK))
         with self._isolation.alone() if died >= CRASHES_TO_ISOLATE else self._isolation.together():
             files = write(workspace, assignment, limits, work["passed_over"])
         return {name: base64.b64encode(data).decode() for name, data in files.items()}
 
     def _give_up(self, holder: str) -> None:
         if limits := self._held.pop(holder, None):
-            limits.halt(RunStopped("the order was given up"))
+            limits.halt(RunStopped(say("order-given-up")))
 
     async def _tend(self) -> None:
         suspects: set[int] = set()

@@ -7,6 +7,7 @@ from editor_agent.calls.helper import HelperEnded, in_helper
 from editor_agent.files import Undecodable
 from editor_agent.language import one_line, printable
 from editor_agent.limits import READING_SECONDS
+from editor_agent.messages import say
 from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
 
 __all__ = ["READERS", "Page", "Unreadable", "extract", "suffix_of"]
@@ -42,7 +43,7 @@ def extract(data: bytes, suffix: str, media_type: str = "") -> Page:
     try:
         return in_helper(_extract, data, suffix, media_type, seconds=READING_SECONDS * (1 + len(data) / 4_000_000))
     except HelperEnded:
-        raise Unreadable("it takes too long to read, or crashes the reader") from None
+        raise Unreadable(say("reader-ended")) from None
 
 
 def _extract(data: bytes, suffix: str, media_type: str) -> Page:
@@ -55,12 +56,12 @@ def _extract(data: bytes, suffix: str, media_type: str) -> Page:
     except Undecodable as error:
         raise Unreadable(str(error)) from None
     except Exception as error:  # parsers meet damaged files with every kind of exception
-        raise Unreadable(f"it is damaged or locked ({type(error).__name__})") from error
+        raise Unreadable(say("damaged-or-locked", kind=type(error).__name__)) from error
     if "\0" in page.text[:1000]:
-        raise Unreadable("it is not text")
+        raise Unreadable(say("not-text"))
     text = printable(page.text if page.paged else page.text.replace(PAGE_BREAK, ""))
     if not text.replace(PAGE_BREAK, "").strip():
-        raise Unreadable("it holds no text")
+        raise Unreadable(say("no-text"))
     return replace(page, text=text, title=one_line(page.title)[:200])
 
 
@@ -70,4 +71,4 @@ def suffix_of(data: bytes, media_type: str) -> str:
     for mark, suffix in _MEDIA_TYPES.items():
         if mark in (media_type.lower() or "html"):
             return suffix
-    raise Unreadable(f"it is {one_line(media_type)[:40]}, not a page")
+    raise Unreadable(say("not-a-page", kind=one_line(media_type)[:40]))

@@ -11,6 +11,7 @@ from statistics import median
 import pypdfium2
 
 from editor_agent.language import UNSPACED
+from editor_agent.messages import say
 from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
 from editor_agent.sources.readers.pdf_lines import HYPHEN, Line, read_lines
 from editor_agent.sources.readers.pdf_tables import read_table
@@ -29,9 +30,9 @@ _SCANT = 60  # characters; a picture with no more text than this is a scan
 def read_pdf(data: bytes, _media_type: str = "") -> Page:
     pages, scans = _read_pages(data)
     lines = [line for page in _without_running_lines(pages) for line in page]
-    gaps = [f"there is no text to read, only a scan or a picture, on {_pages(scans)}"] if scans else []
+    gaps: list[str] = [say("pdf-scanned", pages=_pages(scans))] if scans else []
     if not lines:
-        raise Unreadable(gaps[0] if gaps else "it holds no text")
+        raise Unreadable(gaps[0] if gaps else say("no-text"))
     writer = _Text(lines)
     for block, is_table in _blocks(lines):
         if is_table:
@@ -39,7 +40,7 @@ def read_pdf(data: bytes, _media_type: str = "") -> Page:
         else:
             writer.add_line(block[0])
     if writer.askew:
-        gaps.append(f"some rows of its tables on {_pages(writer.askew)} do not line up, and were not read")
+        gaps.append(say("pdf-rows-askew", pages=_pages(writer.askew)))
     first = lines[0]
     is_title = first.page == 1 and first.height > 1.15 * writer.body_height
     title = " ".join(line.text for line in lines[:3] if line.page == 1 and abs(line.height - first.height) < 0.5)
@@ -52,7 +53,7 @@ def _read_pages(data: bytes) -> tuple[list[list[Line]], list[int]]:
         try:
             document = pypdfium2.PdfDocument(data)
         except pypdfium2.PdfiumError as error:
-            raise Unreadable("it needs a password" if "password" in str(error) else "it is damaged") from None
+            raise Unreadable(say("pdf-locked") if "password" in str(error) else say("pdf-damaged")) from None
         with closing(document):
             for number, page in enumerate(document, 1):
                 pages.append(lines := read_lines(page, number))
@@ -72,7 +73,7 @@ def _pages(numbers: list[int]) -> str:
         else:
             runs.append([number])
     ranges = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    return f"pages {ranges}" if len(set(numbers)) > 1 else f"page {ranges}"
+    return say("pdf-pages", numbers=ranges) if len(set(numbers)) > 1 else say("pdf-page", number=ranges)
 
 
 def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from editor_agent.files import decode
 from editor_agent.limits import MAX_COLUMNS
+from editor_agent.messages import say
 from editor_agent.sources.readers.archives import open_archive
 from editor_agent.sources.readers.cells import text_of_cell
 from editor_agent.sources.readers.drawings import text_of
@@ -40,14 +41,14 @@ def read_workbook(data: bytes, _media_type: str = "") -> Page:
     archive = open_archive(data)
     with warnings.catch_warnings(action="ignore"):  # about features that it does not keep
         book = openpyxl.load_workbook(_fit_to_load(archive), data_only=True, keep_links=False, rich_text=True)
-    parts, gaps = [], []
+    parts = []
+    gaps: list[str] = []
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         rows = list(_shown_rows(sheet))
         if blocks := [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]:
             parts += [f"## {sheet.title}", "\n\n".join(blocks)]
         if count := sum(row.count(NOT_READ) for row in rows):
-            fix = "save the file in a spreadsheet program to have them"
-            gaps.append(f"its sheet “{sheet.title}” has formulas with no saved result ({count}); {fix}")
+            gaps.append(say("formulas-without-results", sheet=sheet.title, count=count))
     return Page("\n".join(parts), gaps=gaps)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_excel
 
+from editor_agent.messages import say
 from editor_agent.sources.readers.cells import as_shown
 from editor_agent.sources.readers.number_formats import displayed, is_scaled
 from editor_agent.sources.readers.page import Unreadable
@@ -39,7 +40,7 @@ def read_chart(chart: Element) -> str:
     """A table under its title, or several where its series have different labels."""
     drawn = [series for series in chart.iter("{*}ser") if not _is_a_spacer(series)]
     if not drawn:
-        raise Unreadable("it has no figures")
+        raise Unreadable(say("slide-chart-without-figures"))
     tables = [_pairs(chart, series) for series in drawn if series.find("{*}yVal") is not None]
     labelled = [series for series in drawn if series.find("{*}yVal") is None]
     for labels, group in groupby(labelled, lambda series: _labels(chart, series)):
@@ -62,7 +63,7 @@ def _shows(series: Element, what: str) -> bool:
 
 def _by_label(chart: Element, labels: Points, group: list[Element]) -> str:
     if not labels:
-        raise Unreadable("it has no labels")
+        raise Unreadable(say("slide-chart-without-labels"))
     places = sorted(labels)
     rows = [[_axis(chart, group[0], 0).title, *(labels[place] for place in places)]]
     for series in group:

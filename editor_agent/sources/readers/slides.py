@@ -5,6 +5,7 @@ from typing import Any
 
 import pptx
 
+from editor_agent.messages import say
 from editor_agent.sources.readers.archives import open_archive
 from editor_agent.sources.readers.drawings import Placed, in_reading_order, text_of
 from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
@@ -19,7 +20,8 @@ _NEWER_SHAPES = "{*}cSld//{*}AlternateContent"
 def read_slides(data: bytes, _media_type: str = "") -> Page:
     open_archive(data)
     slides: list[str] = []
-    title, gaps = "", []
+    title = ""
+    gaps: list[str] = []
     deck = pptx.Presentation(io.BytesIO(data))
     for number, slide in enumerate(deck.slides, 1):
         lines: list[str] = []
@@ -32,8 +34,8 @@ def read_slides(data: bytes, _media_type: str = "") -> Page:
             lines = [f"## {' '.join(heading.split())}"] if heading else []
             lines += _lines(others, unread)
             # Newer kinds of chart, and equations, stand beside the shapes that older programs know.
-            unread += ["a chart or a formula of a newer kind"] * len(slide.element.findall(_NEWER_SHAPES))
-        gaps += [f"{what} on slide {number} was not read" for what in dict.fromkeys(unread)]
+            unread += [say("slide-newer-shape")] * len(slide.element.findall(_NEWER_SHAPES))
+        gaps += [say("slide-part-unread", part=what, number=number) for what in dict.fromkeys(unread)]
         slides.append("\n".join(filter(None, lines)))
     return Page(f"\n{PAGE_BREAK}".join(slides), title, paged=True, gaps=gaps)
 
@@ -57,9 +59,9 @@ def _text(shape: Any, unread: list[str]) -> str:
         try:
             return read_chart(shape.chart_part._element)
         except (Unreadable, ValueError, LookupError):
-            unread.append("a chart")
+            unread.append(say("slide-chart"))
     elif kinds := shape.element.xpath("./a:graphic/a:graphicData/@uri"):
-        unread.append("a SmartArt diagram" if kinds[0].endswith("/diagram") else "an embedded object")
+        unread.append(say("slide-diagram") if kinds[0].endswith("/diagram") else say("slide-object"))
     return ""
 
 
