@@ -12,7 +12,7 @@ from filelock import FileLock
 from editor_agent.article import Passage, Source
 from editor_agent.language import terms
 
-READING = 4  # raise it when a reader or this schema changes, and every index is made again
+READING = 5  # raise it when a reader or this schema changes, and every index is made again
 _SCHEMA = f"""
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT, problems TEXT, first INTEGER, last INTEGER);
 CREATE VIRTUAL TABLE passages USING fts5(terms, title UNINDEXED, date UNINDEXED, page UNINDEXED, text UNINDEXED);

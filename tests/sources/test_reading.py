@@ -323,3 +323,43 @@ def test_a_short_chinese_story_is_read_apart_from_its_headline():
         f"<meta charset=utf-8><main><article><header><h1>北京援助灾区</h1></header><p>{story * 2}</p></article></main>"
     )
     assert story * 2 in extract(f"<html>{page}</html>".encode(), ".html").text.splitlines()
+
+
+def test_a_price_that_is_typed_over_a_patch_takes_the_old_one_s_place():
+    canvas = Canvas(file := BytesIO())
+    for row, (dish, price) in enumerate([("Soup", "6.00"), ("Pie", "14.00"), ("Steak", "24.00")]):
+        canvas.drawString(40, 700 - 20 * row, dish)
+        canvas.drawString(200, 700 - 20 * row, price)
+    box(canvas, "white", 195, 676, 45, 16)
+    canvas.setFillColor("black")
+    canvas.drawString(200, 680, "16.50")
+    canvas.save()
+    assert "| Pie | 16.50 |\n| Steak" in extract(file.getvalue(), ".pdf").text
+
+
+def test_what_is_typed_and_ticked_in_a_form_is_read_beside_its_label():
+    canvas = Canvas(file := BytesIO())
+    canvas.drawString(40, 700, "Monthly rent")
+    canvas.acroForm.textfield(name="rent", value="2,400", x=200, y=693, width=150, height=22)
+    for height, label, is_ticked in [(650, "Subletting allowed", False), (620, "Parking included", True)]:
+        canvas.drawString(60, height, label)
+        canvas.acroForm.checkbox(name=label, checked=is_ticked, x=40, y=height - 2, size=14)
+    canvas.save()
+    text = extract(file.getvalue(), ".pdf").text
+    assert all(line in text for line in ["Monthly rent 2,400", "☐ Subletting allowed", "☑ Parking included"])
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_seen"),
+    [
+        (".pane{display:none}.pane.open{display:block}", True),
+        (".pane{display:none}.pane{display:block}", True),
+        (".pane{display:block}.pane{display:none}", False),
+        (".pane{display:none !important}.pane.open{display:block}", False),
+    ],
+)
+def test_the_strongest_rule_of_a_style_sheet_decides_what_is_hidden(rules, is_seen):
+    page = html(
+        "Harbour", [*ENGLISH, '<span class="pane open">It has a warranty.</span>'], head=f"<style>{rules}</style>"
+    )
+    assert ("warranty" in extract(page, ".html").text) == is_seen

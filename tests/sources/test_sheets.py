@@ -269,7 +269,7 @@ def test_a_waterfall_s_unseen_bars_are_left_out_and_a_pie_gives_the_shares_that_
     data = ships(["Ayr", "Bude", "Cork"], (4, 1, 3))
     pie = pptx.Presentation(BytesIO(deck(data, XL_CHART_TYPE.PIE)))
     pie.slides[0].shapes[1].chart.series[0].data_labels.show_percentage = True
-    assert table_rows(extract(saved(pie), ".pptx"))[-1] == "| Ships (%) | 50% | 13% | 38% |"
+    assert table_rows(extract(saved(pie), ".pptx"))[:2] == ["|  | Ships (%) |", "| Ayr | 50% |"]
     data.add_series("Base", (0, 4, 5))
     waterfall = pptx.Presentation(BytesIO(deck(data, XL_CHART_TYPE.COLUMN_STACKED)))
     waterfall.slides[0].shapes[1].chart.plots[0].series[1].format.fill.background()
@@ -321,3 +321,52 @@ def test_a_pdf_s_heading_between_two_columns_is_over_both_and_a_wrapped_label_ke
         "|  | 2023 Plan | 2023 Real | 2024 Plan | 2024 Real |",
         "| Pensions and benefits | 21 | 22 | 23 | 24 |",
     ]
+
+
+def test_a_line_about_a_table_is_not_its_heading():
+    rows = [["制表日期：", "2024-07-05", None, "单位：元"], ["大区", "城市", "收入", "毛利"], ["华东", "上海", 5, 2]]
+    text = extract(workbook(*rows), ".xlsx").text
+    assert "制表日期： 2024-07-05 单位：元\n| 大区 | 城市 | 收入 | 毛利 |\n" in text
+
+
+def test_cells_that_a_rule_may_hide_are_named_and_not_read():
+    def fill(sheet, look):
+        sheet.write_row(0, 0, ["Question", "Marks", "Answer"])
+        sheet.write_row(1, 0, ["Seven eights", 2, 56])
+        sheet.conditional_format("C2", {"type": "formula", "criteria": "=$E$1=0", "format": look({"color": "white"})})
+
+    page = sheet_with(fill)
+    assert "56" not in page.text and "| Seven eights | 2 |" in page.text and "C2" in page.gaps[0]
+
+
+def test_a_sheet_s_chart_is_read_when_its_cells_are_hidden():
+    with xlsxwriter.Workbook(file := BytesIO()) as book:
+        shown, hidden, chart = book.add_worksheet(), book.add_worksheet("Sums"), book.add_chart({"type": "column"})
+        for row, cells in enumerate([["Jan", 310, "a private note"], ["Feb", 355], ["Mar", 402]]):
+            hidden.write_row(row, 0, cells)
+        hidden.hide()
+        chart.add_series({"name": "Orders", "categories": "=Sums!$A$1:$A$3", "values": "=Sums!$B$1:$B$3"})
+        shown.insert_chart("A1", chart)
+    text = extract(file.getvalue(), ".xlsx").text
+    assert "| Feb | 355 |" in text and "private" not in text
+
+
+def test_a_label_that_was_typed_over_a_chart_s_value_is_read():
+    slides = pptx.Presentation(BytesIO(deck(ships(["Ayr", "Bude", "Cork"]))))
+    slides.slides[0].shapes[1].chart.series[0].points[1].data_label.text_frame.text = "(5)"
+    assert "| Bude | (5) |" in table_rows(extract(saved(slides), ".pptx"))
+
+
+@pytest.mark.parametrize("is_on_top", [True, False])
+def test_words_under_a_banner_are_named_and_not_read(is_on_top):
+    slides = pptx.Presentation()
+    shapes = slides.slides.add_slide(slides.slide_layouts[6]).shapes
+    words = shapes.add_textbox(Inches(1), Inches(1), Inches(6), Inches(1))
+    words.text = "Joining fee £50"
+    banner = shapes.add_shape(1, 0, 0, Inches(4), Inches(3))
+    banner.fill.solid()
+    banner.text = "No joining fee"
+    if is_on_top:
+        words.element.getparent().append(words.element)
+    page = extract(saved(slides), ".pptx")
+    assert ("£50" in page.text, bool(page.gaps)) == (is_on_top, not is_on_top)

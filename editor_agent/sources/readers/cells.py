@@ -1,6 +1,7 @@
 """One cell of a spreadsheet, as it is displayed."""
 
 import re
+from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -48,6 +49,16 @@ def _is_invisible(cell: Any) -> bool:
     restyled = [rule.sqref for rule in sheet.conditional_formatting]
     restyled += [MultiCellRange(table.ref) for table in sheet.tables.values()]
     return not any(cell.coordinate in cells for cells in restyled)
+
+
+def may_be_masked(sheet: Any) -> Iterator[Any]:
+    """The ranges that a rule gives their background's colour, on a condition that we cannot work out."""
+    for formats in sheet.conditional_formatting:
+        looks = [rule.dxf for rule in formats.rules if rule.type == "expression" and rule.dxf and rule.dxf.font]
+        for look in (look for look in looks if look.font.color):
+            ground = _colour(look.fill.bgColor) if look.fill else "white"
+            if _colour(look.font.color) == ground:
+                yield formats.sqref
 
 
 def _colour(colour: Any) -> str:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from cssselect import HTMLTranslator, SelectorError
+from cssselect import HTMLTranslator, SelectorError, parse
 from lxml import etree
 
 from editor_agent.language import lowered, one_line, raised
@@ -12,13 +12,14 @@ from editor_agent.limits import MAX_COLUMNS
 from editor_agent.sources.readers.tables import as_markdown
 
 Element = Any  # lxml's
+Weight = tuple[Any, ...]  # of a rule: whether it is important, how specific, and how late
 
 BLOCKS = ("p", "div", "li", "br", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "dd")
 _STRUCK = r"text-decoration(?:-line)?\s*:[^;}]*line-through"
 _HIDDEN = r"display\s*:\s*none|visibility\s*:\s*hidden"
 _TOO_SMALL = r"(?<![\w-])font-size\s*:\s*0(?:px|pt|em)?\s*(?:[;!]|$)"
 _STRUCK_CLASSES = {"line-through", "strike", "strikethrough", "struck", "text-decoration-line-through"}
-_SHOWN = re.compile(r"(?i)display\s*:\s*(?!\s|none)|visibility\s*:\s*visible")
+_SHOWN = r"display\s*:\s*(?!\s|none)|visibility\s*:\s*visible"
 
 
 def remove(element: Element) -> None:
@@ -46,7 +47,11 @@ def remove_unseen(tree: Element) -> None:
             hidden.append(element)
     styles = " ".join(tree.xpath("//style[not(contains(@media, 'print'))]/text()"))
     struck += _styled(tree, styles, _STRUCK)
-    hidden += [each for each in _styled(tree, styles, _HIDDEN) if not _SHOWN.search(each.get("style", ""))]
+    hiding = _styled(tree, styles, _HIDDEN)
+    showing = _styled(tree, styles, _SHOWN, set(" ".join(each.get("class", "") for each in hiding).split()))
+    for element, weight in hiding.items():
+        if weight > showing.get(element, ()) and not re.search(_SHOWN, element.get("style", "").lower()):
+            hidden.append(element)
     for element in list(tree.iter("script", "style", "noscript", etree.Comment)):
         remove(element)
     in_paragraphs = _prose(tree) if hidden else 0
@@ -58,21 +63,25 @@ def _prose(element: Element) -> int:
     return sum(len(paragraph.text_content()) for paragraph in element.iterdescendants("p"))
 
 
-def _styled(tree: Element, styles: str, declaration: str) -> list[Element]:
-    """The elements to which the page's own style sheet always gives that declaration."""
-    if not re.search(declaration, styles):
-        return []
+def _styled(tree: Element, styles: str, declaration: str, about: set[str] | None = None) -> dict[Element, Weight]:
+    """The elements to which the page's own style sheet always gives that declaration, each with the weight of its
+    strongest rule. With `about`, only rules that name one of those classes are tried, as each takes time."""
+    if about == set() or not re.search(declaration, styles):
+        return {}
     always = re.sub(r"(?s)/\*.*?\*/|@[^{};]*\{(?:[^{}]*\{[^{}]*\})*[^{}]*\}", "", styles)
     names = set(" ".join(tree.xpath("//@class") + tree.xpath("//@id")).split())
-    found = []
-    for rule in always.split("}"):
+    found: dict[Element, Weight] = {}
+    for place, rule in enumerate(always.split("}")):
         selectors, _, declarations = rule.partition("{")
-        if not re.search(declaration, declarations):
+        if not (given := re.search(rf"(?:{declaration})([^;]*!important)?", declarations)):
             continue
         for selector in selectors.split(","):
-            if ":" not in selector and names.issuperset(re.findall(r"[.#]([\w-]+)", selector)):
+            named = set(re.findall(r"[.#]([\w-]+)", selector))
+            if ":" not in selector and named <= names and (about is None or named & about):
                 with suppress(SelectorError):
-                    found += tree.xpath(HTMLTranslator().css_to_xpath(selector))
+                    weight = bool(given[1]), parse(selector)[0].specificity(), place
+                    for element in tree.xpath(HTMLTranslator().css_to_xpath(selector)):
+                        found[element] = max(weight, found.get(element, weight))
     return found
 
 

@@ -55,6 +55,7 @@ def _read_pages(data: bytes) -> tuple[list[list[Line]], list[int]]:
         except pypdfium2.PdfiumError as error:
             raise Unreadable(say("pdf-locked") if "password" in str(error) else say("pdf-damaged")) from None
         with closing(document):
+            document.init_forms()
             for number, page in enumerate(document, 1):
                 pages.append(lines := read_lines(page, number))
                 if sum(len(line.text) for line in lines) < _SCANT:

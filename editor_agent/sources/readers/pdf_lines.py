@@ -4,13 +4,15 @@ import ctypes
 import math
 import re
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any
 
 import pypdfium2.raw as pdfium
 from mammoth.docx.dingbats import dingbats
 
 from editor_agent.language import raised
-from editor_agent.sources.readers.pdf_unseen import unseen_characters
+from editor_agent.sources.readers.pdf_forms import entries
+from editor_agent.sources.readers.pdf_unseen import holds, unseen_characters
 
 HYPHEN = "\ufffe"  # pdfium's, where a word is broken at a line's end
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
@@ -74,7 +76,8 @@ def read_lines(page: Any, number: int) -> list[Line]:
     if len(text) != count:  # places in the text must be those of its characters
         codes = (pdfium.FPDFText_GetUnicode(textpage.raw, index) for index in range(count))
         text = "".join(HYPHEN if code == 2 else chr(min(code, 0x10FFFF)) for code in codes)
-    if unseen := unseen_characters(page, textpage):
+    unseen, patches = unseen_characters(page, textpage)
+    if unseen:
         text = "".join(" " if index in unseen else sign for index, sign in enumerate(text))
     words = list(_WORD.finditer(text))
     lines: list[Line] = []
@@ -96,7 +99,36 @@ def read_lines(page: Any, number: int) -> list[Line]:
             cell.text, cell.right = cell.text + ("" if is_one_word else " ") + spelled, right
             line.height = max(line.height, height)
     textpage.close()
+    added = [line for line in lines if any(holds(patch, _middle(line)) for patch in patches)]
+    lines = [line for line in lines if line not in added]
+    usual = median([line.height for line in lines] or [10])
+    for text, (left, bottom, right, top) in entries(page):
+        added.append(Line(number, (bottom + top - usual) / 2, usual, [Cell(text, left, right)]))
+    for line in added:
+        _put_in(line, lines)
     return lines
+
+
+def _middle(line: Line) -> tuple[float, float, float, float]:
+    x, y = (line.left + line.right) / 2, line.bottom + line.height / 2
+    return x, y, x, y
+
+
+def _put_in(added: Line, lines: list[Line]) -> None:
+    """What was typed onto a finished page comes last in the file. It belongs to the nearest words beside it, or else
+    after the nearest above."""
+
+    def distance(line: Line) -> float:
+        return max(0, line.left - added.right, added.left - line.right)
+
+    if beside := [line for line in lines if abs(line.bottom - added.bottom) < 0.6 * line.height]:
+        line = min(beside, key=distance)
+        line.cells = sorted(line.cells + added.cells, key=lambda cell: cell.left)
+    elif above := [line for line in lines if line.bottom > added.bottom]:
+        nearest = min(above, key=lambda line: line.bottom - added.bottom + distance(line))
+        lines.insert(lines.index(nearest) + 1, added)
+    else:
+        lines.insert(0, added)
 
 
 def _continues(line: Line, left: float, bottom: float, height: float) -> bool:

@@ -1,7 +1,7 @@
 """The characters of a PDF page that are struck out, or that nobody can see."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -12,10 +12,11 @@ _THIN = 2.5  # points; a thicker line is a box
 _SAME_TONE = 12  # of 255
 _DARK = 128
 _MOST_PIXELS = 1_200  # along a page's longer side
+_MOST_PATCHES = 200  # the last that are painted; a map has tens of thousands
 
 
-def unseen_characters(page: Any, textpage: Any) -> set[int]:
-    """By their places in the page's text."""
+def unseen_characters(page: Any, textpage: Any) -> tuple[set[int], list[Box]]:
+    """By their places in the page's text; and the patches that have been laid over some of them."""
     objects = list(_objects(page))
     paths = [box for each, box in objects if each.type == pdfium.FPDF_PAGEOBJ_PATH]
     lines = [box for box in paths if box[3] - box[1] <= _THIN < box[2] - box[0]] + list(_strike_marks(page))
@@ -24,7 +25,16 @@ def unseen_characters(page: Any, textpage: Any) -> set[int]:
     has_backgrounds = any(box[3] - box[1] > _THIN for each, box in objects if each.type != pdfium.FPDF_PAGEOBJ_TEXT)
     if not has_backgrounds:
         texts = [(each, box) for each, box in texts if (tone := _tone(each)) is None or tone > _DARK]
-    return struck | (_invisible(page, textpage, texts) if texts else set())
+    covered = _covered(page, objects)
+    unseen = [each for each, _ in covered] + (_invisible(page, textpage, texts) if texts else [])
+    addresses = {_address(each.raw) for each in unseen}
+    places = range(textpage.count_chars() if unseen else 0)
+    found = {index for index in places if _address(pdfium.FPDFText_GetTextObject(textpage, index)) in addresses}
+    return struck | found, [patch for _, patch in covered]
+
+
+def holds(outer: Box, inner: Box) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
 
 
 def _objects(page: Any, form: Any = None, outer: Any = None) -> Iterator[tuple[Any, Box]]:
@@ -60,19 +70,56 @@ def _crossed(textpage: Any, line: Box) -> list[int]:
     return crossed
 
 
-def _invisible(page: Any, textpage: Any, texts: list[tuple[Any, Box]]) -> set[int]:
-    """The page is drawn, and there is nothing to be seen where they stand."""
-    bitmap = page.render(min(1.5, _MOST_PIXELS / max(page.get_size())), grayscale=True, draw_annots=False)
+def _covered(page: Any, objects: list[tuple[Any, Box]]) -> list[tuple[Any, Box]]:
+    """Texts, each with a patch that is painted later. The page looks the same there without them."""
+    patches: list[Box] = []
+    under = []
+    for each, box in reversed(objects):
+        if each.type == pdfium.FPDF_PAGEOBJ_TEXT:
+            under += [(each, box, patch) for patch in patches if holds(patch, box)][:1]
+        elif box[3] - box[1] > _THIN and len(patches) < _MOST_PATCHES and _is_opaque(each):
+            patches.append(box)
+    if not under:
+        return []
+    before = _drawn(page)
+    for each, _, _ in under:
+        pdfium.FPDFPageObj_SetIsActive(each, False)
+    after = _drawn(page)
+    for each, _, _ in under:
+        pdfium.FPDFPageObj_SetIsActive(each, True)
+    return [(each, patch) for each, box, patch in under if before(box) == after(box)]
+
+
+def _is_opaque(shape: Any) -> bool:
+    """A picture does not count: the words of a scan may lie under it."""
+    is_filled, is_outlined = ctypes.c_int(), ctypes.c_int()
+    pdfium.FPDFPath_GetDrawMode(shape, is_filled, is_outlined)
+    return bool(is_filled.value) and not pdfium.FPDFPageObj_HasTransparency(shape)
+
+
+def _drawn(page: Any) -> Callable[[Box], Any]:
+    """Draws the page, and gives the way to cut a box out of that picture."""
+    bitmap = page.render(
+        min(1.5, _MOST_PIXELS / max(page.get_size())), grayscale=True, draw_annots=False, may_draw_forms=False
+    )
     picture, to_pixels = bitmap.to_pil(), bitmap.get_posconv(page).to_bitmap
-    unseen = set()
-    for each, box in texts:
+
+    def cut(box: Box) -> Any:
         (x1, y1), (x2, y2) = to_pixels(box[0], box[1]), to_pixels(box[2], box[3])
-        if abs(x2 - x1) > 1 and abs(y2 - y1) > 1:
-            darkest, lightest = picture.crop((min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2))).getextrema()
+        return picture.crop((min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)))
+
+    return cut
+
+
+def _invisible(page: Any, textpage: Any, texts: list[tuple[Any, Box]]) -> list[Any]:
+    """The page is drawn, and there is nothing to be seen where they stand."""
+    cut, unseen = _drawn(page), []
+    for each, box in texts:
+        if min((piece := cut(box)).size) > 1:
+            darkest, lightest = piece.getextrema()
             if lightest - darkest <= _SAME_TONE and not _may_lack_its_font(each, textpage, darkest):
-                unseen.add(_address(each.raw))
-    places = range(textpage.count_chars() if unseen else 0)
-    return {index for index in places if _address(pdfium.FPDFText_GetTextObject(textpage, index)) in unseen}
+                unseen.append(each)
+    return unseen
 
 
 def _may_lack_its_font(text: Any, textpage: Any, background: int) -> bool:

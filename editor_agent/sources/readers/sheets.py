@@ -13,10 +13,11 @@ from editor_agent.files import decode
 from editor_agent.limits import MAX_COLUMNS
 from editor_agent.messages import say
 from editor_agent.sources.readers.archives import open_archive
-from editor_agent.sources.readers.cells import text_of_cell
+from editor_agent.sources.readers.cells import may_be_masked, text_of_cell
 from editor_agent.sources.readers.drawings import text_of
 from editor_agent.sources.readers.grids import tables_in
-from editor_agent.sources.readers.page import Page
+from editor_agent.sources.readers.page import Page, Unreadable
+from editor_agent.sources.readers.slide_charts import read_chart
 from editor_agent.sources.readers.tables import NOT_READ, as_markdown, under
 
 _MERGED_CELLS = 50_000  # that a sheet may have beyond those that it stores; openpyxl makes an object of each
@@ -45,8 +46,15 @@ def read_workbook(data: bytes, _media_type: str = "") -> Page:
     gaps: list[str] = []
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         rows = list(_shown_rows(sheet))
-        if blocks := [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]:
+        blocks = [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]
+        for chart in _charts_of_hidden_figures(sheet):
+            try:
+                blocks.append(read_chart(chart))
+            except (Unreadable, ValueError, LookupError):
+                gaps.append(say("sheet-chart-unread", sheet=sheet.title))
+        if blocks:
             parts += [f"## {sheet.title}", "\n\n".join(blocks)]
+        gaps += [say("cells-maybe-masked", sheet=sheet.title, cells=cells) for cells in may_be_masked(sheet)]
         if count := sum(row.count(NOT_READ) for row in rows):
             gaps.append(say("formulas-without-results", sheet=sheet.title, count=count))
     return Page("\n".join(parts), gaps=gaps)
@@ -101,6 +109,8 @@ def _shown_rows(sheet: Any) -> Iterator[list[str]]:
     hidden = [each for each in sheet.column_dimensions.values() if each.hidden]
     # Only the cells that exist: a sheet may claim to reach the last of a million rows.
     texts = {place: text for place, cell in sheet._cells.items() if (text := text_of_cell(cell))}
+    for cells in may_be_masked(sheet):
+        texts = {place: text for place, text in texts.items() if sheet._cells[place].coordinate not in cells}
     texts = _with_parents(sheet, texts)
     last_row = max((row for row, _ in texts), default=0)
     for merged in sheet.merged_cells.ranges:
@@ -143,6 +153,14 @@ def _with_parents(sheet: Any, texts: dict[tuple[int, int], str]) -> dict[tuple[i
             named[row, column] = under(text, " / ".join(name for _, name in parents))
         parents.append((indent, text))
     return texts | named
+
+
+def _charts_of_hidden_figures(sheet: Any) -> Iterator[Any]:
+    """Any other chart repeats cells that are read anyway."""
+    hidden = {each.title for each in sheet.parent.worksheets if each.sheet_state != "visible"}
+    for chart in (each._write() for each in sheet._charts) if hidden else []:
+        if hidden & {(cells.text or "").rpartition("!")[0].strip("'") for cells in chart.iter("{*}f")}:
+            yield chart
 
 
 def _text_boxes(sheet: Any, archive: zipfile.ZipFile) -> Iterator[str]:

@@ -68,14 +68,25 @@ def _by_label(chart: Element, labels: Points, group: list[Element]) -> str:
     rows = [[_axis(chart, group[0], 0).title, *(labels[place] for place in places)]]
     for series in group:
         axis = _axis(chart, series, 1)
-        values = _values(chart, series, "val", axis)
-        rows.append([_heading(_name(series), axis), *(values.get(place, "") for place in places)])
+        values = _with_typed_labels(series, _values(chart, series, "val", axis))
+        if _shows(series, "showVal") or not _shows(series, "showPercent"):
+            rows.append([_heading(_name(series), axis), *(values.get(place, "") for place in places)])
         if _shows(series, "showPercent"):
             shares = _shares(series)
             rows.append([f"{_name(series)} (%)", *(shares.get(place, "") for place in places)])
     if len(labels) > len(rows) or rows[0][0]:  # a row for each label is easier to read, and to cut into passages
         rows = [list(row) for row in zip(*rows, strict=True)]
     return as_markdown(rows, header_rows=1)
+
+
+def _with_typed_labels(series: Element, values: Points) -> Points:
+    """A reader goes by a label that was typed over a value, such as "(9)" on a bar that is 9 high."""
+    typed = {}
+    for label in series.iterfind("{*}dLbls/{*}dLbl"):
+        place, words = int(label.find("{*}idx").get("val")), _words(label.find("{*}tx"))
+        if words and label.find(".//{*}fld") is None:
+            typed[place] = words if any(map(str.isdigit, words)) else f"{values.get(place, '')} ({words})"
+    return values | typed
 
 
 def _pairs(chart: Element, series: Element) -> str:

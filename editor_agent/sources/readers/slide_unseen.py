@@ -20,6 +20,28 @@ def is_on(deck: Any, shape: Any) -> bool:
     return all(end >= 0 and not (size and start >= size) for (start, end), size in spans)
 
 
+def covered_texts(slide: Any) -> list[Any]:
+    """The texts whose first words lie under a later, opaque box. One that is animated may uncover them."""
+    moving = set(slide.element.xpath("p:timing//@spid"))
+    shapes = [shape for shape in slide.shapes if shape.has_text_frame and not shape.rotation]
+    opaque = "p:spPr[a:prstGeom[@prst = 'rect' or @prst = 'roundRect']]/a:solidFill[not(.//a:alpha)]"
+    covers = [each for each in shapes if each.element.xpath(opaque) and str(each.shape_id) not in moving]
+    return [
+        shape
+        for place, shape in enumerate(shapes)
+        if shape.text_frame.text.strip() and any(_hides(each, shape) for each in covers if each in shapes[place + 1 :])
+    ]
+
+
+def _hides(cover: Any, shape: Any) -> bool:
+    """All of its height, at the side where its text begins."""
+    (left, right), (top, bottom) = extent(shape)
+    across, down = extent(cover)
+    side = next(iter(shape.element.xpath("p:txBody/a:p/a:pPr/@algn")), "")
+    start = {"ctr": (left + right) / 2, "r": right}.get(side, left)
+    return across[0] <= start <= across[1] and down[0] <= top and bottom <= down[1] and _overlap(cover, shape)
+
+
 def remove_invisible_text(slide: Any) -> None:
     """Words in the slide's own plain colour, with nothing else behind them."""
     layers = [slide, slide.slide_layout, slide.slide_layout.slide_master]

@@ -10,7 +10,7 @@ from editor_agent.sources.readers.archives import open_archive
 from editor_agent.sources.readers.drawings import Placed, in_reading_order, text_of
 from editor_agent.sources.readers.page import PAGE_BREAK, Page, Unreadable
 from editor_agent.sources.readers.slide_charts import read_chart
-from editor_agent.sources.readers.slide_unseen import extent, is_on, remove_invisible_text
+from editor_agent.sources.readers.slide_unseen import covered_texts, extent, is_on, remove_invisible_text
 from editor_agent.sources.readers.tables import as_markdown
 
 _PAGE_FURNITURE = ("sldNum", "ftr", "dt")
@@ -28,6 +28,9 @@ def read_slides(data: bytes, _media_type: str = "") -> Page:
         unread: list[str] = []
         if slide.element.get("show") not in ("0", "false"):
             remove_invisible_text(slide)
+            for shape in covered_texts(slide):
+                shape.text_frame.clear()
+                unread.append(say("slide-covered-text"))
             heading = text_of(slide.shapes.title.element) if slide.shapes.title is not None else ""
             title = title or (heading if not slides else "")
             others = [shape for shape in slide.shapes if shape != slide.shapes.title and is_on(deck, shape)]

@@ -23,8 +23,8 @@ def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
     used = [column for column in range(width) if any(row[column] for row in rows)]
     rows = [[row[column] for column in used] for row in rows if any(row)]
     titles = []
-    while rows and _is_banner(rows[0]):
-        titles.append(next(filter(None, rows.pop(0))))
+    while rows and (_is_banner(rows[0]) or (header_rows <= 0 and _is_a_preamble(rows))):
+        titles.append(" ".join(dict.fromkeys(filter(None, rows.pop(0)))))
         header_rows -= 1
     notes: list[str] = []
     while rows and _is_banner(rows[-1]) and not any(map(is_figure, rows[-1])):
@@ -62,6 +62,13 @@ def _is_banner(row: list[str]) -> bool:
     if len(set(filled)) != 1 or is_figure(filled[0]):
         return False
     return len(filled) in (1, len(row)) and (bool(row[0]) or len(row) > 2)
+
+
+def _is_a_preamble(rows: list[list[str]]) -> bool:
+    """Such as "Prepared by: …" and "Unit: …", spread over a row that stands above the headings."""
+    first, below = rows[0], [*rows[1:], []][0]
+    is_sparser = len(set(first) - {""}) < len(set(below) - {""}) and not any(map(is_figure, below))
+    return is_sparser and bool(re.search(r"\D[:：]", first[0]))
 
 
 def _count_header_rows(rows: list[list[str]]) -> int:
