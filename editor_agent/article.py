@@ -1,5 +1,6 @@
 """An article, down to each sentence's evidence, and its stored form (`article.json`)."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 from urllib.parse import urlsplit
@@ -7,7 +8,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from editor_agent.addresses import is_forum
-from editor_agent.assignment import Assignment, digest
+from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.errors import BadFile
 from editor_agent.holds import Hold, from_words
 from editor_agent.language import length
@@ -31,6 +32,12 @@ class Source:
     date: str = ""  # ISO, as exact as it is known
     page: str = ""  # of a PDF or a deck: 7, or 7–8
     link: str | None = None  # what is printed, where `url` is only a name for the page; empty if nothing may be
+    file: str = field(default="", compare=False)  # of a document: a hash of its path
+
+    @property
+    def key(self) -> str:
+        """The same for all its pages."""
+        return self.url or self.title
 
     @property
     def address(self) -> str:
@@ -54,6 +61,12 @@ class Source:
     def site(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2].lower().removeprefix("www.")
 
+    def may_be_a_file(self, assignment: Assignment, beside: "list[Passage]") -> bool:
+        """An older article stored no `file`, and there a document cannot be told from a tool's answer."""
+        has_files = not all(map(is_url, assignment.sources))
+        is_older = not any(each.source.file for each in beside)
+        return has_files and not self.url and self != BRIEF and (bool(self.file) or is_older)
+
 
 BRIEF = Source("The editor's brief")
 
@@ -67,7 +80,12 @@ class Passage:
 
     @classmethod
     def of(cls, source: Source, text: str, place: int = 0) -> "Passage":
-        return cls(digest(source.url or source.title, source.page + text)[:10], source, text, place)
+        return cls(digest(source.key, source.page + text)[:10], source, text, place)
+
+    @property
+    def words(self) -> str:
+        """For a person to read: a heading ends in a colon, and has no marks. In code, those begin a comment."""
+        return self.text if "```" in self.text else re.sub(r"(?m)^#{1,6} +(.*?)[:：]?$", r"\1:", self.text)
 
     def is_beside(self, other: "Passage") -> bool:
         are_in_a_row = abs(self.place - other.place) == 1 and min(self.place, other.place) > 0
@@ -111,11 +129,22 @@ class Sentence:
     verdict: Verdict = "unchecked"
     reason: str = ""
     repaired: bool = False
-    evidence: list[str] = field(default_factory=list)  # the closest words of each cited passage, in the same order
+    evidence: list[str] = field(default_factory=list)  # for each cited passage, its words that bear on it, if any
     own: bool = False  # a person wrote it, so it may be flagged and never mended
     lapsed: bool = False  # it had passed, until its source changed
     workings: list[Working] = field(default_factory=list)
     recalls: list[str] = field(default_factory=list)  # the earlier sentences that it rests on, as a reader sees them
+    approved: bool = False  # a person has vouched for it, though the check has not
+
+    @property
+    def fails(self) -> bool:
+        return self.verdict == "unsupported" and not self.approved
+
+    def quotations(self, passages: dict[str, Passage]) -> list[tuple[Passage, str]]:
+        """Each passage that bears on it, with its words that do. Until it has been checked, all of them whole."""
+        cited = [passages[cite] for cite in self.cites]
+        quoted = self.evidence or [passage.words for passage in cited]
+        return [(passage, words) for passage, words in zip(cited, quoted, strict=False) if words]
 
     def unchecked(self) -> "Sentence":
         return replace(self, verdict="unchecked", reason="", workings=[], recalls=[])
@@ -213,6 +242,8 @@ class Article:
     close_to_sources: bool = False  # its sentences are its sources' own, and it says so
     links: list[Link] = field(default_factory=list)  # as it was written; from then on, they are the text's
     charts: list[ChartPlan] = field(default_factory=list)
+    fingerprints: dict[str, str] = field(default_factory=dict)  # of its sources as they were last read, by key
+    names: dict[str, str] = field(default_factory=dict)  # what the footnotes call the user's files, by title
     fingerprint: str = ""  # of its assignment, where that is stored without the passwords in its addresses
     folder: str = field(default="", compare=False)  # the name of a copy, which is not the slug of its topic
 
@@ -273,6 +304,10 @@ class Article:
     @property
     def cost(self) -> float | None:
         return sum(self.usage.values(), Usage()).cost
+
+    def name_of(self, source: Source) -> str:
+        """As Markdown; empty unless it is a file that the user has named."""
+        return "" if source.url else self.names.get(source.title, "")
 
     def to_json(self) -> str:
         head: dict[str, object] = {"format": FORMAT, "topic": self.topic, "slug": self.slug, "status": self.status}

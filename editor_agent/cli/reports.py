@@ -43,7 +43,7 @@ def show(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
     if text_hash(outputs.text(slug)) != article.text_hash:
         from editor_agent.editing.reading_back import read_back
 
-        article = read_back(article, outputs.text(slug), lambda _: [])
+        article = read_back(article, outputs.text(slug))
         status, reasons = "needs-review", [*reasons, EDITED]
     print(f"{slug}: {status}, written by {article.model}")
     for remark in reasons + article.notices + article.missing_charts:
@@ -72,7 +72,7 @@ def check(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
         for unit in doubted:
             _print_unit(article, unit)
     _print_status(article, args.json, doubted)
-    return int(any(unit.verdict == "unsupported" for unit in doubted))
+    return int(any(unit.fails for unit in doubted))
 
 
 def approve(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
@@ -116,11 +116,12 @@ def _print_part(article: Article, mark: str, units: list[Sentence], changes: lis
 def _print_unit(article: Article, unit: Sentence, mark: str = "") -> None:
     rests_on = "its source" if unit.cites else "earlier sentences" if unit.recalls else "the body"
     verdict = VERDICTS[unit.verdict].replace("its source", rests_on)
+    verdict += ", but approved" if unit.approved and unit.verdict != "supported" else ""
     print(f"{mark}{unit.text}")
     print(f"    {verdict}: {unit.reason}" if unit.reason else f"    {verdict}")
     passages = article.passages
-    for cite, quoted in zip(unit.cites, unit.evidence, strict=False):
-        print(f"    “{one_line(quoted)}” ({passages[cite].source.place})")
+    for passage, quoted in unit.quotations(passages) if unit.evidence else []:
+        print(f"    “{one_line(quoted)}” ({passage.source.place})")
     for earlier in unit.recalls:
         print(f"    “{earlier}” (earlier in the article)")
     for working in unit.workings:

@@ -5,32 +5,23 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from editor_agent.article import Article, Passage, Sentence, Source
+from editor_agent.article import Article
 from editor_agent.assignment import assign
 from editor_agent.calls.run_limits import Limits
-from editor_agent.calls.threads import all_at_once
 from editor_agent.editing.reading_back import read_back
-from editor_agent.editing.saving import followed, save
+from editor_agent.editing.rechecking import is_open, notices_of, recheck_whole, standings_of
+from editor_agent.editing.saving import followed, save, with_approvals
 from editor_agent.errors import EditedMeanwhile
-from editor_agent.factcheck import Check, Evidence, Text, check, check_claims
+from editor_agent.factcheck import Check, check_claims
 from editor_agent.factcheck.status import faults, still_applies
 from editor_agent.graph.charting import with_charts_planned
-from editor_agent.graph.headlines import (
-    evidence_for_headlines,
-    from_units,
-    headlines_of,
-    headlines_units,
-    with_headlines,
-)
 from editor_agent.graph.state import Job
 from editor_agent.holds import SET_ASIDE, UNSUPPORTED, WITHOUT_A_JUDGE, Hold
-from editor_agent.messages import say
 from editor_agent.models.chat import Model
 from editor_agent.render.charts.placing import to_describe, with_tables_known
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
-from editor_agent.sources.readers import Unreadable
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
 SAVES_FOLLOWED = 3
@@ -47,18 +38,17 @@ def check_article(workspace: Workspace, slug: str) -> Article:
 def _check_once(workspace: Workspace, slug: str) -> Article:
     outputs = workspace.outputs
     with outputs.lock(slug):
-        stored, was = outputs.load(slug), outputs.text(slug)
+        stored, was = with_approvals(outputs.load(slug)), outputs.text(slug)
         text = followed(stored, was)
         ledger = workspace.ledger(stored.assignment, Limits(outputs.database), slug, account=" check")
         job = workspace.job(workspace.library(stored.assignment, ledger), ledger)
         afresh = bool(job.judge) and any(hold.code in WITHOUT_A_JUDGE for hold in stored.holds)
-        unchecked = any(unit.verdict == "unchecked" and unit.kind != "code" for unit in stored.sentences)
-        may_lapse = UNSUPPORTED in stored.holds or not all(still_applies(hold, stored) for hold in stored.holds)
+        is_due = any(map(is_open, stored.sentences)) or not all(still_applies(hold, stored) for hold in stored.holds)
         lacks_a_chart = job.can.compose and to_describe(with_tables_known(stored, stored), text)
-        if text_hash(text) == stored.text_hash and not (afresh or unchecked or may_lapse or lacks_a_chart):
+        if text_hash(text) == stored.text_hash and not (afresh or is_due or lacks_a_chart):
             return stored
-        article = _checked(job, read_back(stored, text, lambda source: _read(job, source)), afresh)
-        holds = _holds_after(stored, article, text, judged=bool(job.judge))
+        article, lapses = _rechecked(job, stored, text, afresh)
+        holds = _holds_after(stored, article, text, lapses, judged=bool(job.judge))
         article = with_tables_known(replace(article, holds=holds), stored)
         article = with_charts_planned(job, with_tables_known(article, article), text).with_usage(ledger.usage())
         flagged = text if article.status == stored.status else with_draft_flag(text, bool(holds))
@@ -67,7 +57,19 @@ def _check_once(workspace: Workspace, slug: str) -> Article:
     return article
 
 
-def _holds_after(stored: Article, checked: Article, text: str, judged: bool) -> list[Hold]:
+def _rechecked(job: Job, stored: Article, text: str, afresh: bool) -> tuple[Article, list[Hold]]:
+    """Only the sources of the sentences in question are read again."""
+    article = read_back(stored, text)
+    passages = article.passages
+    cited = [passages[cite].source for unit in article.body if is_open(unit, afresh) for cite in unit.cites]
+    standings = standings_of(job, article, cited)
+    done = recheck_whole(job, article, stored, standings, afresh)
+    for notice in notices_of(job, standings):
+        job.report("notice", notice)
+    return done.article, done.lapses
+
+
+def _holds_after(stored: Article, checked: Article, text: str, lapses: list[Hold], judged: bool) -> list[Hold]:
     """A person has seen the old faults, and may have approved the article in spite of them."""
     seen = list(faults(stored, judged=True))
     decided_anew = {*WITHOUT_A_JUDGE, UNSUPPORTED.code, SET_ASIDE.code, *(hold.code for hold in seen)}
@@ -76,30 +78,10 @@ def _holds_after(stored: Article, checked: Article, text: str, judged: bool) -> 
     if split_front_matter(text)[0].get("draft") and (was_ready or SET_ASIDE in stored.holds):
         holds.append(SET_ASIDE)
     holds += [hold for hold in faults(checked, judged) if hold in stored.holds or hold not in seen]
-    if any(unit.verdict == "unsupported" for unit in checked.sentences):
+    holds += [hold for hold in lapses if hold not in holds]
+    if any(unit.fails for unit in checked.sentences):
         holds.append(UNSUPPORTED)
     return holds
-
-
-def _read(job: Job, source: Source) -> list[Passage]:
-    try:
-        return job.library.read(source).result()
-    except Unreadable as error:
-        job.report("notice", say("source-unreadable", source=source.url, cause=error))
-        return []
-
-
-def _checked(job: Job, article: Article, afresh: bool) -> Article:
-    def verdicts(work: tuple[list[list[Sentence]], Evidence]) -> Text:
-        sections, evidence = work
-        reopened = [[u.unchecked() if afresh or u.verdict == "unsupported" else u for u in units] for units in sections]
-        return check(job.judge, Text(reopened), replace(evidence, as_cited=True))
-
-    evidence = job.evidence(list(article.passages.values()), article.example)
-    headlines, body = headlines_of(article), evidence_for_headlines(job, article)
-    work = [([section.sentences for section in article.sections], evidence), ([headlines_units(headlines, body)], body)]
-    text, top = all_at_once(verdicts, work)
-    return with_headlines(article.with_body(text.sections), from_units(job, headlines, top.sentences, body))
 
 
 def judge_claims(settings: Settings, claims: list[tuple[str, list[str]]]) -> list[Check]:

@@ -161,6 +161,7 @@ def _cited(ranking: Ranking, by_meaning: dict[str, list[str]], unit: Sentence) -
 
 def _finding(unit: Sentence, evidence: Evidence) -> Finding:
     claim = plain(unit.text)
-    quoted = [(passage.source, words) for passage, words in zip(evidence.cited(unit.cites), unit.evidence, strict=True)]
+    cited = zip(evidence.cited(unit.cites), unit.evidence, strict=True)
+    quoted = [(passage.source, words) for passage, words in cited if words]
     closest = [quoted[i] for i in cover(claim, [words for _, words in quoted], 2)] or quoted[:1]
     return Finding(claim, unit.verdict, unit.reason, closest, unit.workings)

@@ -1,40 +1,19 @@
 """An `index.md` that a person has edited: read back into sentences."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import starmap
 
-from editor_agent.addresses import addresses_in
-from editor_agent.article import BRIEF, Article, Passage, Section, Sentence, Source
+from editor_agent.article import BRIEF, Article, Passage, Section, Sentence
 from editor_agent.draft import escape, parse_draft, plain
+from editor_agent.editing.footnotes import footnotes, names_given, predecessor
 from editor_agent.factcheck import Text
 from editor_agent.language import Language
 from editor_agent.language.wording import cover, leans_on_previous
-from editor_agent.render.markdown import close_to_sources_note, end_of_lead, footnote, split_front_matter
+from editor_agent.render.markdown import DEFINITION, close_to_sources_note, end_of_lead, split_front_matter
 
-_DEFINITION = re.compile(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)$")
-_NO_PROSE = re.compile(_DEFINITION.pattern + r"|^\{\{[<%].*\}\}$|^<iframe\b.*")
-_MOST_PASSAGES = 4  # of one cited source, for one sentence
-
-
-def footnotes(article: Article, text: str) -> dict[str, Source]:
-    """The source behind each footnote's name. One that a person added is known only by its address."""
-    known = {passage.source for passage in article.passages.values()}
-    by_line = {footnote(0, source, article.assignment.language).partition(": ")[2]: source for source in known}
-    by_url = {url: source for line, source in by_line.items() if (url := _address(line))}
-    found = {}
-    for name, line in _DEFINITION.findall(text):
-        if line.strip() in by_line:
-            found[name] = by_line[line.strip()]
-        elif url := _address(line):
-            found[name] = by_url.get(url, Source("", url))
-    return found
-
-
-def _address(line: str) -> str:
-    """A link's own, though its words may be another."""
-    return next(iter(addresses_in(line.partition("](")[2]) or addresses_in(line)), "")
+_NO_PROSE = re.compile(DEFINITION.pattern + r"|^\{\{[<%].*\}\}$|^<iframe\b.*")
 
 
 def _in_context(units: list[Sentence], language: Language) -> Iterator[tuple[Sentence, str]]:
@@ -62,15 +41,15 @@ def lead_of(article: Article, markdown: str) -> list[Sentence]:
     return parse_draft(_lead_and_body(markdown)[0], {}, article.assignment.language, by_a_person=True)
 
 
-def read_back(article: Article, text: str, read: Callable[[Source], list[Passage]]) -> Article:
+def read_back(article: Article, text: str) -> Article:
     """The article as the text now has it. A sentence keeps its verdict only with its words, its sources and what it
-    leans on unchanged.
-    `read` gives the passages of a page that a person has cited."""
+    leans on unchanged. A page that a person has cited has one empty passage, until it is read."""
     fields, markdown = split_front_matter(text)
     passages, ids, language = article.passages, {}, article.assignment.language
     markdown = markdown.replace(close_to_sources_note(language), "")
-    for name, source in footnotes(article, markdown).items():
-        own = [passage for passage in passages.values() if passage.source == source] or read(source)
+    sources = footnotes(article, markdown)
+    for name, source in sources.items():
+        own = [passage for passage in passages.values() if passage.source == source] or [Passage.of(source, "")]
         passages |= {passage.id: passage for passage in own}
         ids[name] = [passage.id for passage in own]
     brief = [passage.id for passage in passages.values() if passage.source == BRIEF]
@@ -89,12 +68,8 @@ def read_back(article: Article, text: str, read: Callable[[Source], list[Passage
     def carried(unit: Sentence, context: str = "") -> Sentence:
         if old := checked.get(key(unit, context)):
             return replace(old, text=unit.text, block=unit.block, prefix=unit.prefix)
-        nearest = [unit.cites[i] for i in cover(plain(unit.text), [passages[c].text for c in unit.cites], 3)]
-        return replace(
-            unit,
-            cites=list(dict.fromkeys(nearest + unit.cites))[:_MOST_PASSAGES] + brief,
-            own=plain(unit.text) not in by_a_model,
-        )
+        cites = _likeliest(unit, article.body, passages) + brief
+        return replace(unit, cites=cites, own=plain(unit.text) not in by_a_model)
 
     lead = lead_of(article, markdown)
     summary = parse_draft(escape(str(fields.get("description") or "")), {}, language, by_a_person=True)
@@ -121,4 +96,17 @@ def read_back(article: Article, text: str, read: Callable[[Source], list[Passage
     title = Sentence(escape(str(fields["title"])), "heading")
     title, *lead = (replace(carried(unit), cites=[]) for unit in [title, *lead])
     as_it_stands = Text([section.sentences for section in sections]).without_stale_recalls()
-    return replace(article, title=title, lead=lead, sections=sections).with_body(as_it_stands.sections)
+    names = names_given(article, markdown, sources)
+    return replace(article, title=title, lead=lead, sections=sections, names=names).with_body(as_it_stands.sections)
+
+
+def _likeliest(unit: Sentence, earlier: list[Sentence], passages: dict[str, Passage]) -> list[str]:
+    """Of each source that it cites: the passages that it cited before it was reworded, or else the closest. The check
+    starts from those."""
+    before = predecessor(unit, earlier) if unit.cites else None
+    cites = []
+    for source in dict.fromkeys(passages[cite].source for cite in unit.cites):
+        own = [cite for cite in unit.cites if passages[cite].source == source]
+        closest = [own[place] for place in cover(plain(unit.text), [passages[cite].text for cite in own], 1)]
+        cites += [cite for cite in own if before and cite in before.cites] or closest or own[:1]
+    return cites

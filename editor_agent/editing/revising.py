@@ -12,6 +12,7 @@ from editor_agent.draft import plain
 from editor_agent.editing.checking import check_article
 from editor_agent.editing.merging import has_embeds, linked_words
 from editor_agent.editing.reading_back import read_back
+from editor_agent.editing.refreshing import refresh
 from editor_agent.editing.saving import save, text_as_shown
 from editor_agent.editing.splicing import section_text, with_mended, with_section, with_title
 from editor_agent.errors import ArticleError, EditedMeanwhile
@@ -39,7 +40,7 @@ from editor_agent.storage.output_folder import OutputFolder, text_hash
 def as_it_stands(outputs: OutputFolder, slug: str) -> tuple[Article, str]:
     """The article with a person's edits, and its text."""
     text = outputs.text(slug)
-    return read_back(outputs.load(slug), text, lambda _: []), text
+    return read_back(outputs.load(slug), text), text
 
 
 def writing_of(workspace: Workspace, article: Article) -> str:
@@ -54,6 +55,9 @@ def revise(
     outputs = workspace.outputs
     if text_hash(outputs.text(slug)) != outputs.load(slug).text_hash:
         check_article(workspace, slug)  # saving records the whole text as checked, so a person's edits must be
+    if request.action in ("revise", "add"):
+        for notice in refresh(workspace, slug, for_a_revision=True).notices:
+            job.report("notice", notice)
     with outputs.lock(slug):
         old, before = as_it_stands(outputs, slug)
         article, text, changes = _revised(job, old, before, request)
@@ -157,11 +161,12 @@ def _with_headlines_mended(job: Job, old: Article, new: Article, text: str) -> t
     # Reading the text back puts each verdict in its place, and leaves unchecked whatever could not be mended in it.
     standing = [unit for unit in headlines if unit.text not in {change.before for change in changes}]
     known = replace(checked, lead=standing + checked.lead, changes=old.changes + changes)
-    return read_back(known, text, lambda _: []), text, changes
+    return read_back(known, text), text, changes
 
 
 def _unvouched(units: list[Sentence]) -> set[str]:
-    return {unit.text for unit in units if unit.verdict in ("unchecked", "unsupported") and unit.kind != "code"}
+    failed = [unit for unit in units if unit.verdict in ("unchecked", "unsupported") and not unit.lapsed]
+    return {unit.text for unit in failed if unit.kind != "code"}
 
 
 def _holds(article: Article, changes: list[Change]) -> list[Hold]:
@@ -207,7 +212,7 @@ def _with_later_holds(earlier: Article, text: str, now: Article) -> tuple[Articl
     if not later:
         return earlier, text
     if any(unit.lapsed for unit in now.body):  # the earlier verdicts rest on what the source no longer says
-        earlier = replace(read_back(now, text, lambda _: []), holds=earlier.holds)
+        earlier = replace(read_back(now, text), holds=earlier.holds)
     return replace(earlier, holds=earlier.holds + later), with_draft_flag(text, True)
 
 

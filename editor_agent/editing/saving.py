@@ -7,7 +7,7 @@ from datetime import datetime
 
 from PIL import Image, ImageChops
 
-from editor_agent.article import Article
+from editor_agent.article import Article, Sentence
 from editor_agent.draft import plain
 from editor_agent.editing.reading_back import lead_of, read_back
 from editor_agent.editing.splicing import with_cover_named, with_field
@@ -18,6 +18,7 @@ from editor_agent.messages import say
 from editor_agent.render.charts.placing import draw_charts, with_charts_in_step, with_tables_known
 from editor_agent.render.cover.card import cover_of
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
+from editor_agent.storage import file_names
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
 STALE = say("page-stale")
@@ -39,8 +40,32 @@ def approve(outputs: OutputFolder, slug: str, version: str | None = None) -> Art
         text = followed(stored, was)
         if UPDATED in stored.holds:
             text = with_field(text, "lastmod", datetime.now().astimezone().isoformat(timespec="seconds"))
-        article = replace(read_back(stored, text, lambda _: []), holds=[])
+        article = with_approvals(replace(read_back(stored, text), holds=[]))
         return save(outputs, article, with_draft_flag(text, False), was)
+
+
+def with_approvals(article: Article) -> Article:
+    """In an article that is ready, a person has vouched for whatever has not passed."""
+
+    def vouched(unit: Sentence) -> Sentence:
+        has_passed = unit.verdict in ("supported", "no-claim") or unit.kind == "code" or not unit.text
+        return unit if has_passed or article.holds else replace(unit, approved=True)
+
+    sections = [
+        replace(each, heading=vouched(each.heading), sentences=list(map(vouched, each.sentences)))
+        for each in article.sections
+    ]
+    return replace(article, title=vouched(article.title), lead=list(map(vouched, article.lead)), sections=sections)
+
+
+def note_holds(outputs: OutputFolder, article: Article) -> None:
+    """For holds that come or go from outside its text. An edit that is yet to be checked stays so, to the letter."""
+    text = outputs.text(article.slug)
+    flagged = with_draft_flag(text, bool(article.holds))
+    if flagged != text and text_hash(text) == article.text_hash:
+        outputs.update(article, flagged, was=text)
+    else:
+        outputs.annotate(article)
 
 
 def followed(stored: Article, text: str) -> str:
@@ -61,6 +86,7 @@ def save(outputs: OutputFolder, article: Article, text: str, was: str) -> Articl
     if plain(article.title.text) != plain(stored.title.text) and _has_drawn_cover(outputs, stored):
         pictures["cover.png"] = cover_of(article)
     outputs.update(article, text, was, pictures)
+    file_names.remember(outputs.path, article, stored)
     return article
 
 

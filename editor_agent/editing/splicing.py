@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from editor_agent.article import Article, Change, Section
 from editor_agent.draft import escape, plain
+from editor_agent.editing.footnotes import footnotes
 from editor_agent.editing.merging import merged
-from editor_agent.editing.reading_back import footnotes
 from editor_agent.errors import UsageError
 from editor_agent.messages import say
 from editor_agent.render.markdown import (
@@ -57,8 +57,7 @@ def with_section(text: str, article: Article, place: int, section: Section | Non
     elif is_new:
         body = written(section) + "\n\n"
     else:
-        sources = {name for source, name in names.items() if source.title}
-        body = merged(old, written(article.sections[place]), written(section), sources)
+        body = merged(old, written(article.sections[place]), written(section), names.values())
     gap = old[: len(old) - len(old.lstrip("\n"))]  # between the cover and an opening that has no heading
     parts[index] = gap + body.lstrip("\n") + ending
     text = front + top + "".join(parts)
@@ -66,9 +65,7 @@ def with_section(text: str, article: Article, place: int, section: Section | Non
     text = _NOTE.sub(lambda note: "" if note[1] in unused else note[0], text).rstrip() + "\n"
     if new and not _NOTE.match(text.splitlines()[-1]):
         text += "\n"
-    return text + "".join(
-        footnote(number, source, article.assignment.language) + "\n" for source, number in new.items()
-    )
+    return text + "".join(footnote(number, source, article) + "\n" for source, number in new.items())
 
 
 def _apart(part: str, article: Article) -> tuple[str, str]:

@@ -31,6 +31,7 @@ class Answer:
     reason: str
     mend: str
     recalls: list[int]  # the places of the sentences that it rests on
+    passages: list[int]  # the numbers of those that support it, where the judge was asked for them
 
 
 def ask_judge(
@@ -70,8 +71,9 @@ def _read(shown: Shown, reply: str) -> dict[int, Answer]:
     answers: dict[int, Answer] = {}
     for number, letter, rest in _LINE.findall(reply):
         reason, _, mend = rest.partition("=>")
-        recalls = [int(each) - 1 for each in re.findall(r"\d+", reason)] if letter == "R" else []
-        answer = Answer(_VERDICTS[letter], one_line(reason).strip(" :*-–—"), mend.strip(), recalls)
+        named = [int(each) for each in re.findall(r"\d+", reason)]
+        recalls, passages = [each - 1 for each in named if letter == "R"], named if letter == "S" else []
+        answer = Answer(_VERDICTS[letter], one_line(reason).strip(" :*-–—"), mend.strip(), recalls, passages)
         if answers.setdefault(int(number), answer).verdict != answer.verdict:
             raise BadReply(say("verdict-given-twice", number=number))
     numbers = [line.number for line in shown.asked]

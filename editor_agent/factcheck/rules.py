@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from editor_agent.article import BRIEF, Sentence
+from editor_agent.article import BRIEF, Passage, Sentence
 from editor_agent.draft import plain
 from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.figures import Figure, unfound
 from editor_agent.factcheck.quotations import is_copied, missing_quotations
 from editor_agent.factcheck.text import Text, claim_of, without_addresses
 from editor_agent.language import Language, in_other_language, is_written_in, profile
-from editor_agent.language.wording import closest_words, names, overlap, term_set
+from editor_agent.language.wording import closest_words, cover, names, overlap, term_set
 from editor_agent.messages import say
 
 # The share of a claim's terms that its evidence must have: the one constant fitted on labelled claims.
@@ -30,13 +30,25 @@ def apply_rules(text: Text, evidence: Evidence) -> Text:
     return text
 
 
-def with_evidence(sentence: Sentence, evidence: Evidence) -> Sentence:
+def with_evidence(sentence: Sentence, evidence: Evidence, named: Sequence[str] = ()) -> Sentence:
+    """`named` are the passages that a judge has found to support it. Any that has no bearing on it gives no words."""
     operands = [operand for working in sentence.workings for operand in working.operands]
+    claim, cited = claim_of(sentence), evidence.cited(sentence.cites)
+    bearing = named or _bearing(claim, cited)
     quoted = []
-    for passage in evidence.cited(sentence.cites):
+    for passage in cited:
         words = [operand.words for operand in operands if operand.cite == passage.id]
-        quoted.append(closest_words(" ".join([claim_of(sentence), *words]), passage.text))
+        quoted.append(closest_words(" ".join([claim, *words]), passage.words) if words or passage.id in bearing else "")
     return replace(sentence, evidence=quoted)
+
+
+def _bearing(claim: str, cited: list[Passage]) -> list[str]:
+    """The few that have its words, and any other source that has them too. All of them, where words cannot tell."""
+    best = [cited[place] for place in cover(claim, [each.text for each in cited], 4)] if cited[1:] else cited
+    if overlap(claim, [each.text for each in best]) < ENOUGH_OVERLAP:
+        return [each.id for each in cited]
+    others = [each for each in cited if each.source not in {passage.source for passage in best}]
+    return [each.id for each in best] + [each.id for each in others if overlap(claim, [each.text]) >= ENOUGH_OVERLAP]
 
 
 def unfound_figures(sentence: Sentence, evidence: Evidence) -> list[Figure]:

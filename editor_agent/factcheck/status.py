@@ -80,9 +80,9 @@ def still_applies(old: Hold, article: Article) -> bool:
                 each.own for each in [article.title, *headings]
             )
         case "source-changed" | "source-gone":
-            return old.values["sentence"] in (
-                plain(unit.text) for unit in article.body if unit.verdict == "unsupported"
-            )
+            return old.values["sentence"] in (plain(unit.text) for unit in article.body if unit.fails)
+        case "unsupported":
+            return any(unit.fails for unit in article.sentences)
         case "section-left-out":
             return old.values["heading"] not in (plain(section.heading.text) for section in article.sections)
     return True

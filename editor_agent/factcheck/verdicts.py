@@ -1,6 +1,7 @@
 """A verdict on each unchecked sentence: the rules, and then three readings at once, of which any can fail it."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,7 +14,7 @@ from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.judge import Answer, ask_judge, in_groups
 from editor_agent.factcheck.mends import read_mend
 from editor_agent.factcheck.rules import apply_rules, not_given, with_evidence, without_judge
-from editor_agent.factcheck.text import Text
+from editor_agent.factcheck.text import Objection, Text
 from editor_agent.messages import say
 
 if TYPE_CHECKING:
@@ -66,6 +67,14 @@ def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
     return _with_failed_recalls(replace(judged.with_sentences(objected), offers=offers, objections=by_words), evidence)
 
 
+def objections_to(
+    judge: "Model | None", text: Text, evidence: Evidence, places: list[int]
+) -> Callable[[], dict[int, Objection]]:
+    """Starts to ask whether the evidence says otherwise than those sentences. Gives the way to wait for the answer."""
+    calls = ask_for_objections(judge, text, evidence, places) if judge else []
+    return lambda: _gathered(calls)
+
+
 @dataclass
 class HeadStart:
     """Asks the judge about a text that is still being written. These are the very calls that `check` will make, and
@@ -108,7 +117,8 @@ def _with_verdict(text: Text, place: int, answer: Answer, filled: Filled | None,
             reason = reason or say("fact-without-citation")
     sentence = replace(sentence, verdict="unsupported" if reason else verdict, reason=reason, workings=workings)
     sentence = replace(sentence, cites=list(dict.fromkeys(cites)), recalls=list(dict.fromkeys(recalls)))
-    return with_evidence(sentence, evidence) if workings else sentence
+    named = [cite for cite in sentence.cites if evidence.as_cited and evidence.numbers[cite] in answer.passages]
+    return with_evidence(sentence, evidence, named) if workings or named else sentence
 
 
 def _with_failed_recalls(text: Text, evidence: Evidence) -> Text:
@@ -118,8 +128,9 @@ def _with_failed_recalls(text: Text, evidence: Evidence) -> Text:
     failed = {}
     for place, sentence in enumerate(text.sentences):
         if text.is_open(place) and sentence.verdict != "unsupported" and fallen.intersection(sentence.recalls):
-            sentence = replace(sentence, verdict="unsupported", reason=RESTS_ON_A_FAILURE)
+            sentence = replace(sentence, verdict="unsupported", reason=RESTS_ON_A_FAILURE, approved=False)
             failed[place] = [sentence]
-        if sentence.verdict in ("unsupported", "unchecked") and sentence.kind != "code" and place not in to_be_mended:
+        has_fallen = sentence.verdict in ("unsupported", "unchecked") and not sentence.approved
+        if has_fallen and sentence.kind != "code" and place not in to_be_mended:
             fallen.add(plain(sentence.text))
     return text.with_sentences(failed)

@@ -97,11 +97,9 @@ def show_evidence(words: str, runtime: tools.Runtime) -> str:
     for near in Ranking(sentences).best(words, _EVIDENCE_BYTES)[:3]:
         unit = body[int(near.id)]
         lines.append(f"{near.text} ({unit.verdict})")
-        for cite, quoted in zip(unit.cites, unit.evidence, strict=False):
-            source = passages[cite].source
-            lines.append(
-                f"  {', '.join(filter(None, [source.title, source.address, source.date]))}: “{one_line(quoted)}”"
-            )
+        for passage, quoted in unit.quotations(passages):
+            name = ", ".join(filter(None, [passage.source.title, passage.source.address, passage.source.date]))
+            lines.append(f"  {name}: “{one_line(quoted)}”")
     return "\n".join(lines) or "Nothing found."
 
 

@@ -41,8 +41,8 @@ def body_as_evidence(job: Job, body: Body, room: int = 10**6) -> Evidence:
 
 
 def evidence_for_headlines(job: Job, article: Article) -> Evidence:
-    """The body. A lead in a source's own words is not repeated there, and rests on that source."""
-    body = body_as_evidence(job, [section.sentences for section in article.sections])
+    """What stands of the body. A lead in a source's own words is not repeated there, and rests on that source."""
+    body = body_as_evidence(job, [[unit for unit in each.sentences if not unit.fails] for each in article.sections])
     if not article.close_to_sources:
         return body
     closest = Evidence(article.dossier).closest(" ".join(sentence.text for sentence in article.lead), 1)

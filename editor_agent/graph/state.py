@@ -313,7 +313,7 @@ class EditOrder(Order):
 
 
 # Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
-CHECKPOINT_VERSION = 11
+CHECKPOINT_VERSION = 12
 # The checkpointer rebuilds these types and no others.
 STORED_TYPES = [
     Article,

@@ -14,6 +14,7 @@ from editor_agent.graph.linking import place_links
 from editor_agent.graph.state import Job, State
 from editor_agent.holds import UNSUPPORTED
 from editor_agent.messages import say
+from editor_agent.storage.file_names import remembered
 
 NOTICEABLY_SHORT = 0.75  # of the length asked for
 
@@ -66,7 +67,9 @@ def summary(state: State, job: Job) -> dict[str, Article]:
             say("shorter-than-asked", length=f"{article.length:,}", wanted=f"{job.words:,}", unit=job.language.unit)
         )
         job.report("notice", notices[-1])
-    return {"article": replace(article, holds=holds, links=links, notices=notices)}
+    article = replace(article, holds=holds, links=links, notices=notices)
+    fingerprints = job.library.fingerprints(article.sources)
+    return {"article": replace(article, fingerprints=fingerprints, names=remembered(job.library.output, article))}
 
 
 def _stands(section: Section) -> bool:

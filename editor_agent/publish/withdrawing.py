@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from editor_agent.editing.holding import note_holds
+from editor_agent.editing.saving import note_holds
 from editor_agent.errors import EditorError
 from editor_agent.holds import WITHDRAWN
 from editor_agent.publish import wechat_drafts, wordpress

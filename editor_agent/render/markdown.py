@@ -18,6 +18,7 @@ from editor_agent.language import Language, join_sentences, profile
 from editor_agent.messages import say
 from editor_agent.render.templating import render
 
+DEFINITION = re.compile(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)$")  # of a footnote
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
 
@@ -44,7 +45,7 @@ def render_article(article: Article, overrides: Path | None = None) -> str:
         title=escape(plain(article.title.text)),
         lead=lead,
         sections=sections,
-        footnotes=[footnote(number, source, article.assignment.language) for source, number in numbers.items()],
+        footnotes=[footnote(number, source, article) for source, number in numbers.items()],
     )
     return text + "\n"
 
@@ -99,11 +100,23 @@ def render_units(units: list[Sentence], marks: Callable[[Sentence], str] = lambd
     return "\n\n".join(blocks)
 
 
-def footnote(number: int, source: Source, language: Language) -> str:
-    title = escape(source.title)
+def footnote(number: int, source: Source, article: Article) -> str:
+    return f"[^{number}]: {citation(source, article.assignment.language, article.name_of(source))}"
+
+
+def citation(source: Source, language: Language, name: str = "") -> str:
+    """`name` takes the place of its title."""
+    title = name or escape(source.title)
     link = f"[{title}]({_address(source.address)})" if source.address else title
     page = source.page and profile(language).labels.page.format(source.page)
-    return f"[^{number}]: " + ", ".join(filter(None, [link, escape(source.site), source.date, page]))
+    return ", ".join(filter(None, [link, escape(source.site), source.date, page]))
+
+
+def is_unnamed(line: str, source: Source, language: Language) -> bool:
+    """Whether a footnote still has just the file's own title, with at most our date and page."""
+    forms = (replace(source, date=date, page=page) for date in ("", source.date) for page in ("", source.page))
+    words = line.replace("\\", "").strip()  # an editor may drop or add escapes as it saves
+    return any(words == citation(each, language).replace("\\", "") for each in forms)
 
 
 def front_matter(fields: Mapping[str, Any]) -> str:

@@ -32,6 +32,7 @@ class Documents:
         files = self.index.refresh(stamps, lambda name: _reading(paths[name]))
         self.version = digest([(file.path, file.stamp) for file in files])
         self.left_out: list[str] = []
+        self.unread: list[str] = []  # the same, of the files that are of a kind that can be read
         for file in files:
             name = Path(file.path).name
             for problem in file.problems:
@@ -39,6 +40,7 @@ class Documents:
                     self.left_out.append(say("about", subject=name, remark=problem))
                 else:
                     self.left_out.append(say("source-left-out", source=name, cause=problem))
+                    self.unread += self.left_out[-1:] if Path(name).suffix.lower() in READERS else []
         if not any(file.is_read for file in files):
             cause = joined(self.left_out[:3]) or say("kind-unreadable", kinds=", ".join(READERS))
             raise BadFile(say("no-documents", places=", ".join(places), cause=cause))
@@ -91,4 +93,5 @@ def _read(path: Path) -> tuple[list[Passage], list[str]]:
         raise Unreadable(say("too-large", megabytes=MAX_FILE_BYTES // 1_000_000))
     page = extract(path.read_bytes(), path.suffix.lower())
     title = page.title if page.title and not re.search(r"\\|^/|^file:", page.title) else path.name
-    return cut(Source(one_line(title), date=page.date), page.text, page.paged), page.gaps
+    source = Source(one_line(title), date=page.date, file=digest(one_line(str(path.resolve()))))
+    return cut(source, page.text, page.paged), page.gaps

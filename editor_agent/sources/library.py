@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from editor_agent.addresses import is_allowed
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import Assignment, digest, is_url
+from editor_agent.calls.helper import in_helper
 from editor_agent.calls.threads import Pool, start
 from editor_agent.errors import ArticleError, DeadEnd
 from editor_agent.limits import MAX_PAGE_CHARACTERS
@@ -22,6 +23,7 @@ from editor_agent.sources.dates import is_recent
 from editor_agent.sources.documents import Documents
 from editor_agent.sources.engines import SearchKind
 from editor_agent.sources.fetching import OffLimits, fetch
+from editor_agent.sources.fingerprints import fingerprints_of
 from editor_agent.sources.passages import size
 from editor_agent.sources.printing import NOT_PRINTED, address_to_print, address_to_read
 from editor_agent.sources.readers import Unreadable, extract, suffix_of
@@ -176,6 +178,17 @@ class Library:
             if is_rationed or filled >= room or len(chosen) == len(hits):
                 return passages
             wanted = max(wanted + 1, math.ceil(len(chosen) * room / max(1, filled)))
+
+    def fingerprints(self, sources: list[Source]) -> dict[str, str]:
+        """By key, of those that this run has read whole."""
+        versions, documents = {}, self._documents()
+        for source in sources:
+            page = self._work.get(source.url)
+            if page and page.done() and not page.exception():
+                versions[source.key] = page.result()
+            elif source.file and documents and source.key not in versions:
+                versions[source.key] = documents.index.titled(source.title)
+        return in_helper(fingerprints_of, versions)
 
     def why_unread(self) -> str:
         """The commonest cause, among the results whose pages this run has tried."""

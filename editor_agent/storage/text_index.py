@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +12,12 @@ from filelock import FileLock
 from editor_agent.article import Passage, Source
 from editor_agent.language import terms
 
-READING = 5  # raise it when a reader or this schema changes, and every index is made again
+READING = 6  # raise it when a reader or this schema changes, and every index is made again
 _SCHEMA = f"""
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT, problems TEXT, first INTEGER, last INTEGER);
-CREATE VIRTUAL TABLE passages USING fts5(terms, title UNINDEXED, date UNINDEXED, page UNINDEXED, text UNINDEXED);
+CREATE VIRTUAL TABLE passages USING fts5(
+    terms, title UNINDEXED, date UNINDEXED, page UNINDEXED, file UNINDEXED, text UNINDEXED
+);
 PRAGMA user_version = {READING};
 """
 
@@ -77,13 +79,22 @@ class TextIndex:
     def first(self, count: int) -> list[Passage]:
         return self._select("LIMIT ?", count)
 
+    def titled(self, title: str, files: Collection[str] = ()) -> list[Passage]:
+        """If no document has that title any more, those files may have been given another."""
+        in_those_files = "WHERE file IN (SELECT value FROM json_each(?))"
+        return self._select("WHERE title = ?", title) or self._select(in_those_files, json.dumps(list(files)))
+
     def everything(self) -> list[Passage]:
         return self._select("")
 
     def _select(self, condition: str, *parameters: object) -> list[Passage]:
         with closing(self._connect()) as index:
-            rows = sorted(index.execute(f"SELECT rowid, title, date, page, text FROM passages {condition}", parameters))
-        return [Passage.of(Source(title, "", date, page), text, place) for place, title, date, page, text in rows]
+            sql = f"SELECT rowid, title, date, page, file, text FROM passages {condition}"
+            rows = sorted(index.execute(sql, parameters))
+        return [
+            Passage.of(Source(title, "", date, page, file=file), text, place)
+            for place, title, date, page, file, text in rows
+        ]
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(self.file, timeout=600)
@@ -107,8 +118,8 @@ def _add(index: sqlite3.Connection, path: str, stamp: str, reading: Reading, fir
         source = passage.source
         words = " ".join(terms(f"{source.title}\n{passage.text}"))
         index.execute(
-            "INSERT INTO passages (rowid, terms, title, date, page, text) VALUES (?, ?, ?, ?, ?, ?)",
-            (place, words, source.title, source.date, source.page, passage.text),
+            "INSERT INTO passages (rowid, terms, title, date, page, file, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (place, words, source.title, source.date, source.page, source.file, passage.text),
         )
     last = first + len(reading.passages) - 1
     entry = (path, "" if reading.try_again else stamp, json.dumps(reading.problems), first, last)

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import date
 from pathlib import Path
 
@@ -88,26 +89,63 @@ def test_a_sentence_whose_evidence_has_changed_holds_the_article_once(reply, wor
 
 
 def test_a_source_that_is_only_reworded_is_judged_once_and_holds_nothing(workspace, slug, sim):
-    for calls in (1, 0):
+    for calls in (["contrary", "judge"], []):
         serve(sim, page(STORY.replace(FACT, "In 2025 the harbour handled 12,000 ships.")))
-        assert refresh(workspace, slug).holds == [] and len(sim.requests("model")) == calls
+        assert refresh(workspace, slug).holds == [] and sorted(each.step for each in sim.requests("model")) == calls
     assert workspace.outputs.entries()[0].status == "ready"
 
 
-@pytest.mark.parametrize(
-    "opening", ["Correction:", "RETRACTED:", "This article was amended on 3 May:", "Update, 3 May: we were wrong, and"]
-)
-def test_a_correction_at_the_foot_of_the_page_is_shown_to_the_judge(opening, workspace, slug, sim):
-    for is_asked in (True, False):
-        serve(sim, page(f"{STORY}<p>{opening} the figure for ships was overstated, as the harbour now says.</p>"))
+def objecting(sim, reply, words):
+    """The page is that one, and the model finds that those words correct the sentence about ships."""
+
+    def script(request):
+        if request.step == "contrary" and words in request.question:
+            [number] = re.findall(r"(?m)^(\d+)\. .*12,000", request.question)
+            return f"{number} | CORRECTED | 1 | {words}"
+        return reply if request.path == "/report" else None
+
+    sim.script = script
+    sim.log.clear()
+
+
+@pytest.mark.parametrize("words", ["Le nombre de navires était faux.", "船舶数量有误。", "That was wrong."])
+@pytest.mark.parametrize("where", ["{story}<p>{words}</p>", "<p>{words}</p>{story}"])
+def test_whatever_a_page_gains_is_read_once_for_a_correction(words, where, workspace, slug, sim):
+    corrected = page(where.format(story=STORY, words=words))
+    objecting(sim, corrected, words)
+    [hold] = refresh(workspace, slug).holds
+    assert "12,000" in hold.words
+    [failed] = [unit for unit in check_article(workspace, slug).body if unit.fails]
+    assert words in failed.reason
+    objecting(sim, corrected, words)
+    assert refresh(workspace, slug).holds == [] and not sim.requests("model")
+
+
+def test_a_retraction_in_the_next_sentence_is_shown_to_the_judge(workspace, slug, sim):
+    serve(sim, page(STORY.replace(FACT, f"{FACT} That was wrong.")))
+    refresh(workspace, slug)
+    assert f"{FACT} That was wrong." in sim.requests("judge")[0].question
+
+
+def test_old_words_that_only_a_reader_s_comment_has_are_no_evidence(workspace, slug, sim):
+    comment = f'</article><div id="comments"><div class="comment"><p>{FACT}</p></div></div>'
+    serve(sim, Reply(page(STORY.replace(FACT, "")).body.replace("</article>", comment)))
+    assert "12,000" in refresh(workspace, slug).holds[0].words
+
+
+def test_a_source_that_comes_back_frees_the_article(workspace, slug, sim):
+    before = workspace.outputs.text(slug)
+    for reply in (Reply("Gone", 404), page(STORY.replace("12,000", "11,000")), page(STORY)):
+        serve(sim, reply)
         refresh(workspace, slug)
-        assert any("was overstated" in request.prompt for request in sim.requests("judge")) == is_asked
+    assert workspace.outputs.text(slug) == before and workspace.outputs.load(slug).status == "ready"
 
 
 @pytest.mark.parametrize("figure", ["–12,000", "(12,000)", "▼12,000", "≥12,000", "12.000"])
 def test_a_sign_is_no_layout(figure, workspace, slug, sim):
     serve(sim, page(STORY.replace("12,000", figure)))
-    assert refresh(workspace, slug).judged == 1
+    refresh(workspace, slug)
+    assert figure in sim.requests("judge")[0].question
 
 
 def test_undoing_an_earlier_revision_does_not_lift_the_hold(workspace, slug, sim):
@@ -147,7 +185,7 @@ def test_documents_are_read_again_and_the_command_is_quiet_until_one_changes(sim
     Path("notes").mkdir()
     (notes := Path("notes/report.md")).write_text("\n\n".join(["# Report", FACT, *OTHERS]))
     slug = write_article("The harbour", sources="notes", words=200).slug
-    notes.write_text(notes.read_text().replace("# Report", "# The report"))
+    notes.write_text(notes.read_text().replace("12,000 ships", "*12,000*  ships"))
     sim.log.clear()
     done = cli("refresh", "--quiet", "--web")
     assert (done.returncode, done.stdout + done.stderr, sim.log) == (0, "", [])

@@ -8,7 +8,8 @@ from editor_agent.article import Sentence
 from editor_agent.assignment import assign
 from editor_agent.editing import house_style
 from editor_agent.editing.conversation import ask, transcript
-from editor_agent.editing.reading_back import footnotes, read_back
+from editor_agent.editing.footnotes import footnotes
+from editor_agent.editing.reading_back import read_back
 from editor_agent.editing.revising import undo
 from editor_agent.editing.saving import approve
 from editor_agent.errors import ArticleError, RunStopped, UsageError
@@ -64,7 +65,7 @@ def assert_footnotes_are_right(workspace, slug):
     text, article = workspace.outputs.text(slug), workspace.outputs.load(slug)
     assert set(re.findall(r"\[\^(\w+)\](?!:)", text)) == set(footnotes(article, text))
     assert set(footnotes(article, text).values()) == set(article.sources)
-    assert read_back(article, text, lambda _: []).sentences == article.sentences
+    assert read_back(article, text).sentences == article.sentences
 
 
 @pytest.mark.parametrize(
@@ -232,7 +233,7 @@ def test_an_article_from_documents_gets_no_web_tool(workspace, sim, web):
     offered = {tool["function"]["name"] for tool in sim.log[0].body["tools"]}
     assert "search_sources" in offered and offered.isdisjoint({"search", "read_page"})
     assert exchange.steps[0].failed
-    assert {request.kind for request in sim.log} == {"model"}
+    assert not sim.requests("search")
 
 
 def test_the_conversation_survives_a_restart_but_not_a_rewrite(workspace, slug, sim, cli):

@@ -37,7 +37,7 @@ def edited(blocks_by_section):
     text = render_article(article)
     for n, blocks in enumerate(blocks_by_section):
         text = text.replace(f"Fact {n} holds.", "\n\n".join([*blocks, f"Fact {n} holds."]))
-    return read_back(article, text, lambda _: []), text
+    return read_back(article, text), text
 
 
 edits = st.lists(st.lists(st.sampled_from(OWN_BLOCKS), max_size=3), min_size=2, max_size=4)

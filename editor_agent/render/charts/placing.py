@@ -7,7 +7,7 @@ from itertools import count, groupby
 
 from markdown_it import MarkdownIt
 
-from editor_agent.article import BRIEF, Article, ChartPlan, Sentence
+from editor_agent.article import Article, ChartPlan, Sentence
 from editor_agent.draft import escape, parse_draft, plain
 from editor_agent.language import profile
 from editor_agent.messages import say
@@ -157,7 +157,7 @@ def _tables(article: Article, text: str) -> list[Table]:
 
 
 def _have_passed(units: list[Sentence]) -> bool:
-    return all(unit.verdict in ("supported", "no-claim") for unit in units)
+    return all(unit.verdict in ("supported", "no-claim") or unit.approved for unit in units)
 
 
 def _in_text(article: Article, text: str) -> list[tuple[re.Match[str], Table | None]]:
@@ -194,10 +194,7 @@ def _alt(article: Article, chart: Chart) -> str:
 def _source(article: Article, table: Table) -> str:
     passages = article.passages
     sources = (passages[cite].source for unit in table.units[1:] for cite in unit.cites)
-    names = list(
-        dict.fromkeys(
-            source.site or re.sub(r"\.[a-z]{2,4}$", "", source.title) for source in sources if source != BRIEF
-        )
-    )
+    # A picture goes out as it is drawn, so it never has the title of a file that the user has not named.
+    names = list(dict.fromkeys(filter(None, (source.site or plain(article.name_of(source)) for source in sources))))
     listed = "; ".join([*names[:_MOST_SOURCES], "…"] if len(names) > _MOST_SOURCES else names)
     return profile(article.assignment.language).labels.chart_source.format(listed) if names else ""

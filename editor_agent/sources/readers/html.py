@@ -72,16 +72,6 @@ def read_html(data: bytes, media_type: str = "") -> Page:
     return Page(text, str(title or ""), date, links=links, canonical=str(canonical).strip())
 
 
-def all_text(data: bytes, media_type: str) -> str:
-    """Whatever a person sees on the page, story or not."""
-    tree = trafilatura.load_html(html_to_unicode(media_type or None, data)[1])
-    if tree is None:
-        return ""
-    remove_unseen(tree)
-    keep_apart(tree)
-    return text_of(tree)
-
-
 def _remove_furniture(tree: Element) -> None:
     classes = set(tree.xpath("//body//@class", smart_strings=False))
     of_furniture = set(filter(_FURNITURE_BOX.search, classes))
