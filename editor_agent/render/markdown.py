@@ -115,8 +115,12 @@ def citation(source: Source, language: Language, name: str = "") -> str:
 def is_unnamed(line: str, source: Source, language: Language) -> bool:
     """Whether a footnote still has just the file's own title, with at most our date and page."""
     forms = (replace(source, date=date, page=page) for date in ("", source.date) for page in ("", source.page))
-    words = line.replace("\\", "").strip()  # an editor may drop or add escapes as it saves
-    return any(words == citation(each, language).replace("\\", "") for each in forms)
+    return any(_bare(line) == _bare(citation(each, language)) for each in forms)
+
+
+def _bare(line: str) -> str:
+    """An editor may drop or add escapes as it saves, and a full stop is no new name."""
+    return line.replace("\\", "").strip(" .。")
 
 
 def front_matter(fields: Mapping[str, Any]) -> str:

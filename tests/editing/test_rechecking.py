@@ -170,9 +170,8 @@ def test_a_total_is_judged_again_when_one_of_its_cells_changes(desk, sim):
 
     def model(request):
         if request.step == "figures":
-            [blank] = set(re.findall(r"⟦(\w+)", request.question))
             south = re.search(r"South \| (\d+)", request.question)[1]
-            return f'{blank} | "17" + "{south}"'
+            return f"4a | exactly | {{17 = 17}} + {{{south} = {south}}}"
         return "4 S" if request.step == "judge" and "\n4. The North" in request.question else None
 
     sim.script = model
