@@ -13,6 +13,7 @@ _COMMONPLACE = (
     "about",
     "see-file",
     "path-away",
+    "place-public",
     "pdf-page",
     "pdf-pages",
     "own-model-failed",

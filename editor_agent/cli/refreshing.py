@@ -11,7 +11,7 @@ from editor_agent.cli.display import conclude
 from editor_agent.editing.refreshing import refresh as read_again
 from editor_agent.errors import ArticleError, BadFile, UsageError
 from editor_agent.holds import UPDATED
-from editor_agent.publish.places import places_of
+from editor_agent.publish.places import all_places, places_of
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.storage.output_folder import OutputFolder
@@ -33,9 +33,7 @@ def refresh(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     if args.web and settings.search_engine == "wikipedia":
         raise UsageError("Wikipedia cannot be searched by date, so --web needs a search key such as SERPER_API_KEY")
     slugs = [outputs.find(name) for name in args.slugs]
-    slugs = slugs or [
-        entry.slug for entry in outputs.entries() if entry.status == "ready" or places_of(outputs, entry.slug)
-    ]
+    slugs = slugs or _ready_or_out(outputs)
     reports, pool = [], ThreadPoolExecutor(AT_ONCE)
     try:
         for report in pool.map(partial(_refreshed, Workspace(settings, outputs), args.web), dict.fromkeys(slugs)):
@@ -65,6 +63,12 @@ def _refreshed(workspace: Workspace, web: bool, slug: str) -> _Report:
     return _Report(slug, "confirmed" if done.judged else "unchanged", notices=done.notices)
 
 
+def _ready_or_out(outputs: OutputFolder) -> list[str]:
+    entries = outputs.entries()
+    places = all_places(outputs, [entry.slug for entry in entries if entry.status != "ready"])
+    return [e.slug for e in entries if e.status == "ready" or any(place.may_be_read for place in places[e.slug])]
+
+
 def _print(report: _Report, outputs: OutputFolder, quiet: bool) -> None:
     for notice in [] if quiet else report.notices:
         print(f"{report.slug}: {notice}", file=sys.stderr)
@@ -74,5 +78,5 @@ def _print(report: _Report, outputs: OutputFolder, quiet: bool) -> None:
     if report.result == "updated":
         lines.append("it is held until you `approve` it, or undo the update at the desk or with `revise`")
     if report.result == "held":
-        lines += [f"it is still at {place}" for place in places_of(outputs, report.slug)]
+        lines += [place.earlier for place in places_of(outputs, report.slug) if place.may_be_read]
     print(f"{report.result:<8} {report.slug}", *lines, sep=f"\n{'':9}", flush=True)

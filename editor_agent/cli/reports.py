@@ -7,17 +7,19 @@ from editor_agent.article import Article, Change, Sentence, Usage
 from editor_agent.cli.display import VERDICTS, dollars, print_json, watching
 from editor_agent.errors import UsageError
 from editor_agent.language import one_line
-from editor_agent.publish.places import places_of
+from editor_agent.publish.places import all_places
+from editor_agent.publish.records import Place
 from editor_agent.settings import Settings
+from editor_agent.storage.index import Entry
 from editor_agent.storage.output_folder import EDITED, OutputFolder, text_hash
 
 
 def status(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
     entries = outputs.entries()
     spend = sum(entry.cost or 0 for entry in entries)
-    places = {entry.slug: places_of(outputs, entry.slug) for entry in entries if entry.status == "needs-review"}
+    places = all_places(outputs, [entry.slug for entry in entries])
     if args.json:
-        articles = [vars(entry) | {"still_at": places.get(entry.slug, [])} for entry in entries]
+        articles = [vars(entry) | _where(entry, places[entry.slug]) for entry in entries]
         print_json({"articles": articles, "cost": spend})
         return 0
     for entry in sorted(entries, key=lambda entry: entry.status != "ready"):  # what needs a person comes last, in view
@@ -25,13 +27,18 @@ def status(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
         print(f"{entry.status:<12} {entry.date[:10]:<10} {cost:>8}  {entry.slug}")
         for reason in entry.reasons:
             print(f"{'':13}{reason}")
-        for place in places.get(entry.slug, []):
-            print(f"{'':13}an earlier version is still at {place}")
+        for place in places[entry.slug]:
+            print(f"{'':13}{place.words if entry.status == 'ready' else place.earlier}")
     counts = ", ".join(f"{count:,} {name}" for name, count in Counter(entry.status for entry in entries).items())
     unpriced = sum(entry.cost is None and bool(entry.title) for entry in entries)
     rest = f", and {unpriced:,} at an unknown price" if unpriced else ""
     print(f"{counts}; {dollars(spend)} spent{rest}" if entries else f"No articles in {outputs.path} yet.")
     return 0
+
+
+def _where(entry: Entry, places: list[Place]) -> dict[str, object]:
+    public = [place.address for place in places if place.state == "public"]
+    return {"places": list(map(vars, places)), "still_at": public if entry.status == "needs-review" else []}
 
 
 def show(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
@@ -88,8 +95,10 @@ def remove(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
 
     slug = outputs.find(args.slug, unwritten=True)
     kept = f"; its folder is in {outputs.path / '.history' / slug}" if outputs.has(slug) else ""
-    removing.remove(Workspace(settings, outputs), slug)
+    places = removing.remove(Workspace(settings, outputs), slug)
     print(f"Removed {slug}{kept}. A list that still has its topic will write it again.")
+    for place in places:
+        print(f"  {place.words}")
     return 0
 
 

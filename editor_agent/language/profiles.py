@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass, fields
-from datetime import date
+from datetime import date, datetime
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,10 @@ class Labels:
 
     notice: str
     close_to_sources: str
+    source: str
     sources: str
+    unpublished: str
+    by: str
     page: str
     articles: str
     earlier: str
@@ -86,6 +89,11 @@ class Profile:
         from babel.dates import format_date
 
         return format_date(moment, "long", "en_GB" if self.tag == "en" else _locale(self.tag))
+
+    def month(self, moment: date) -> str:
+        from babel.dates import format_skeleton
+
+        return format_skeleton("yMMMM", datetime(moment.year, moment.month, 15), locale=_locale(self.tag))
 
 
 @cache

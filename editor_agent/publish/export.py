@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from editor_agent.publish.folder import Bundle, Folder
 from editor_agent.publish.outcome import Outcome, still_out
 from editor_agent.publish.places import note_export
 from editor_agent.publish.post import Post, gather
+from editor_agent.publish.records import Place
 from editor_agent.publish.site import Site
 from editor_agent.publish.stamps import Stamps
 from editor_agent.settings import Settings
@@ -62,8 +64,10 @@ def _export(kind: str, folder: Folder, site: Site, settings: Settings, outputs: 
         later = [post for post in posts if post.is_for_later]
         others += [Outcome(post.slug, "scheduled", notes=[f"it waits until {post.date:%F %R}"]) for post in later]
         posts = [post for post in posts if post not in later]
+    if kind == "docx":  # it goes to colleagues, who need to know which file is meant
+        posts = [post.with_file_names() for post in posts]
     stamps = Stamps(outputs, folder, (site.url, site.title), settings.prompts)
-    outcomes = _write_posts(folder, posts, routes[kind], stamps)
+    outcomes = _write_posts(kind, folder, posts, routes[kind], stamps)
 
     def address(page: Path) -> str:
         return f"{site.url}{quote(page.parent.name)}/" if site.url and kind == "html" else str(page.resolve())
@@ -73,7 +77,7 @@ def _export(kind: str, folder: Folder, site: Site, settings: Settings, outputs: 
             outcomes += folder.withdraw(outcome.slug) or [outcome]
         else:
             page = folder.page_of(outcome.slug, _PAGES[kind])
-            outcomes.append(still_out(outcome, address(page)) if page else outcome)
+            outcomes.append(still_out(outcome, Place("export", address(page), "public")) if page else outcome)
     pages = {each.slug: page for each in outcomes if (page := folder.page_of(each.slug, _PAGES[kind]))}
     places = {slug: {"file": str(page.resolve()), "address": address(page)} for slug, page in pages.items()}
     note_export(outputs, folder.path, places)
@@ -88,11 +92,16 @@ def _in_word(post: Post, name: str) -> Bundle:
 
 
 def _write_posts(
-    folder: Folder, posts: list[Post], route: Callable[[Post, str], Bundle], stamps: Stamps
+    kind: str, folder: Folder, posts: list[Post], route: Callable[[Post, str], Bundle], stamps: Stamps
 ) -> list[Outcome]:
+    def make(post: Post, name: str) -> Outcome:
+        if kind != "wechat" and folder.shows_file_names(post, _PAGES[kind]):
+            return post.with_its_notice(folder.write_post(post, route(post.with_file_names(), name), True))
+        return replace(folder.write_post(post, route(post, name), False), unnamed=post.unnamed)
+
     def write(post: Post, name: str) -> Outcome:
         try:
-            return stamps.unless_unchanged(post, lambda: folder.write_post(post, route(post, name)))
+            return stamps.unless_unchanged(post, lambda: make(post, name))
         except (ArticleError, OSError) as error:
             return Outcome(post.slug, "failed", notes=[str(error)])
 

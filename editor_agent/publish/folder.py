@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from editor_agent.files import write_whole
 from editor_agent.publish.outcome import Outcome, Result
 from editor_agent.publish.post import Post
 from editor_agent.publish.records import checksum, read_record, write_record
+from editor_agent.publish.released import has_every_word
 
 _DELETED = "it was deleted from the export, and stays deleted until you remove its entry in .editor-agent.json"
 MANIFEST = ".editor-agent.json"
@@ -63,8 +65,21 @@ class Folder:
             self._taken.add(self._names[key])
         return self._names[key]
 
-    def write_post(self, post: Post, bundle: Bundle) -> Outcome:
+    def is_current(self, post: Post, page: str) -> bool:
+        """Whether the page in the folder was made from the article as it is now."""
+        record, path = self._posts.get(self.claim(post), {}), self.page_of(post.slug, page)
+        if "version" in record or not path:
+            return record.get("version") == post.version()
+        return has_every_word(path.read_text("utf-8", "replace"), post.as_written().without_cover)
+
+    def shows_file_names(self, post: Post, page: str) -> bool:
+        """Whether it went out with the titles of the user's files, and is not to be changed for that alone."""
+        record = self._posts.get(self.claim(post), {})
+        return post.hides_file_names and record.get("shows_file_names", True) and self.is_current(post, page)
+
+    def write_post(self, post: Post, bundle: Bundle, shows_file_names: bool) -> Outcome:
         name, page, files = self.claim(post), bundle.page, bundle.files
+        is_current = self.is_current(post, page)
         folder, place = self.path / name, str(self.path / name / page)
         record = self._posts.get(name, {"article": _key(post.slug), "files": {}})
         hashes = record["files"]
@@ -74,7 +89,7 @@ class Folder:
             return Outcome(post.slug, "left", place, [_DELETED])
         elif _is_changed(folder / page, files[page], hashes[page]):
             note = f"{place} was changed there, and is not replaced"
-            return Outcome(post.slug, "left", place, [note], outdated=hashes[page] != checksum(files[page]))
+            return Outcome(post.slug, "left", place, [note], outdated=not is_current)
 
         result: Result = "unchanged" if page in hashes else "created"
         notes = [] if name == post.name else [f"it is {name} there: {post.name} was taken, or asked for too late"]
@@ -84,22 +99,24 @@ class Folder:
                 notes.append(f"{folder / file} was changed or deleted there, and is not replaced")
             elif _write(folder, file, files[file], hashes) and result == "unchanged":
                 result = "updated"
-        record["card"] = bundle.card
+        for file in hashes.keys() - files.keys():  # such as a chart that was deleted
+            if _delete(folder, file, hashes.pop(file)):
+                result = "updated"
+        if result == "updated" and not is_current:
+            record["corrected"] = datetime.now().astimezone().isoformat(timespec="seconds")
+        record |= {"card": bundle.card, "version": post.version(), "shows_file_names": shows_file_names}
         return Outcome(post.slug, result, place, notes + bundle.notes)
 
     def withdraw(self, slug: str) -> list[Outcome]:
-        """The one case in which an export deletes, and then only what it wrote and nobody has changed."""
         if not (name := self._names.get(_key(slug))):
             return []
         folder, record = self.path / name, self._posts[name]
         if not folder.resolve().is_relative_to(self.path.resolve()):
             raise UsageError(f"{self.path / MANIFEST} is damaged; restore it")
         record.pop("card", None)
-        for path in sorted(folder.rglob("*"), reverse=True):  # a folder comes after what is in it
-            written = record["files"].get(path.relative_to(folder).as_posix())
-            if path.is_file() and written and not _is_changed(path, b"", written):
-                path.unlink()
-        for path in [*sorted(folder.rglob("*"), reverse=True), folder]:
+        for file, written in record["files"].items():
+            _delete(folder, file, written)
+        for path in [*sorted(folder.rglob("*"), reverse=True), folder]:  # a folder comes after what is in it
             with suppress(OSError):
                 path.rmdir()
         if left := [file for file in record["files"] if (folder / file).is_file()]:
@@ -121,7 +138,8 @@ class Folder:
         for name, record in self._posts.items():
             if not (self.path / name / page).is_file():
                 record.pop("card", None)  # the manifest is served with the site
-        return {name: record["card"] for name, record in self._posts.items() if "card" in record}
+        listed = {name: record for name, record in self._posts.items() if "card" in record}
+        return {name: record["card"] | {"corrected": record.get("corrected", "")} for name, record in listed.items()}
 
     def save(self) -> None:
         write_record(self.path / MANIFEST, self._manifest)
@@ -148,6 +166,15 @@ def _is_changed(path: Path, data: bytes, written: str | None) -> bool:
         return written is not None
     there = path.read_bytes()
     return there != data and written not in (checksum(there), checksum(there.replace(b"\r\n", b"\n")))
+
+
+def _delete(folder: Path, file: str, written: str) -> bool:
+    """An export deletes only what it wrote and nobody has changed."""
+    path = folder / file
+    is_ours = path.resolve().is_relative_to(folder.resolve()) and path.is_file() and not _is_changed(path, b"", written)
+    if is_ours:
+        path.unlink()
+    return is_ours
 
 
 def _write(folder: Path, file: str, data: bytes, hashes: dict[str, str]) -> bool:

@@ -10,10 +10,12 @@ from editor_agent.draft import escape
 from editor_agent.publish.folder import Bundle
 from editor_agent.publish.post import Post
 from editor_agent.render.html import headings, outside_code, with_strong_mended
+from editor_agent.render.markdown import DEFINITION
 
 _SETTINGS = [f"{name}.{kind}" for name in ("hugo", "config") for kind in ("toml", "yaml", "yml", "json")]
 _REFUSED = ("lang", "kind", "path")  # a build fails on these
-_MARK_BEFORE_A_MARK = r"\[\^[\w-]+\](?=\[\^)"  # Hugo shows bare numbers, so 2 and 3 would read as 23
+_MARK = r"(?P<digit>(?<=[\d\]]))?\[\^(?P<note>[\w-]+)\](?!:)"
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DIVIDER = "<!--more-->"
 _SHORTCODE = re.compile(r"\{\{<.*?(?:>\}\}|\Z)|\{\{%.*?(?:%\}\}|\Z)", re.DOTALL)
 _LAST_BRACE = re.compile(r"(?<!\\)\}(?=[ \t#]*$)", re.MULTILINE)
@@ -40,12 +42,29 @@ def bundle(post: Post, name: str) -> Bundle:
     if post.description:  # or a list page shows the start of the text, where a picture's address does not hold
         front.setdefault("summary", escape(post.description))
     markdown = with_strong_mended(f"{post.markdown}\n\n*{escape(post.notice)}*")
-    markdown = outside_code(markdown, _MARK_BEFORE_A_MARK, lambda mark: f"{mark[0]}&nbsp;")
-    markdown = _without_shortcodes(_without_attributes(markdown))
+    markdown = _without_shortcodes(_without_attributes(_with_one_way_back(markdown)))
     if _DIVIDER in markdown:  # Hugo cuts the first one out, even from code
         markdown = f"{_DIVIDER}\n\n{markdown}"
     text = f"---\n{''.join(_field(str(key), value) for key, value in front.items())}---\n\n{markdown}\n"
     return Bundle("index.md", {"index.md": text.encode(), **post.read_pictures()})
+
+
+def _with_one_way_back(markdown: str) -> str:
+    """Hugo gives a footnote an arrow for each of its marks, so all but the first are plain links. It shows bare
+    numbers, which must stand apart from a figure or another mark."""
+    defined = {name for name, _ in DEFINITION.findall(markdown)}
+    numbers: dict[str, int] = {}
+
+    def mark(found: re.Match[str]) -> str:
+        note, gap = found["note"], "" if found["digit"] is None else "&nbsp;"
+        if note in numbers:
+            return f"{gap}[{str(numbers[note]).translate(_RAISED)}](#fn:{numbers[note]})"
+        if note in defined:
+            numbers[note] = len(numbers) + 1
+        return gap + found[0]
+
+    # After an exclamation mark, a link would be a picture.
+    return outside_code(outside_code(markdown, r"!(?=\[\^)", lambda _: r"\!"), _MARK, mark)
 
 
 def _field(key: str, value: object) -> str:

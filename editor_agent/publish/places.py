@@ -1,27 +1,36 @@
-"""Where readers can find an article, as far as the latest export or `publish` knew."""
+"""Every place where an article stands, drafts included, as far as the latest export or `publish` knew."""
 
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from editor_agent.assignment import digest
-from editor_agent.publish.records import read_record, write_record
+from editor_agent.errors import UsageError
+from editor_agent.publish.records import Place, WeChatRecord, WordPressRecord, read_record, write_record
 from editor_agent.storage.output_folder import OutputFolder
 
 
-def places_of(outputs: OutputFolder, slug: str) -> list[str]:
-    return on_wordpress(outputs, slug) + in_exports(outputs, slug)
+def places_of(outputs: OutputFolder, slug: str) -> list[Place]:
+    return all_places(outputs, [slug])[slug]
 
 
-def on_wordpress(outputs: OutputFolder, slug: str) -> list[str]:
-    blank = {"link": "", "live": False, "status": "publish"}
-    records = [read_record(site / f"{slug}.json", blank) for site in sorted(outputs.state.glob("wordpress/*"))]
-    return [record["link"] for record in records if record["live"] and record["status"] in ("publish", "future")]
-
-
-def in_exports(outputs: OutputFolder, slug: str) -> list[str]:
-    exports = [read_record(file, {"pages": {}})["pages"] for file in sorted(outputs.state.glob("exports/*.json"))]
-    pages = [each[slug] for each in exports if slug in each]
-    return [page["address"] for page in pages if Path(page["file"]).is_file()]
+def all_places(outputs: OutputFolder, slugs: list[str]) -> defaultdict[str, list[Place]]:
+    places: defaultdict[str, list[Place]] = defaultdict(list)
+    for kind in (WordPressRecord, WeChatRecord):
+        blank = asdict(kind())
+        for account in sorted(outputs.state.glob(f"{kind.service}/*")):
+            for slug in slugs:
+                with suppress(UsageError):  # `publish` reports a damaged record
+                    if place := kind(**read_record(account / f"{slug}.json", blank)).place:
+                        places[slug].append(place)
+    for file in sorted(outputs.state.glob("exports/*.json")):
+        pages = read_record(file, {"pages": {}})["pages"]
+        for slug in pages.keys() & slugs:
+            if Path(pages[slug]["file"]).is_file():
+                places[slug].append(Place("export", pages[slug]["address"], "public"))
+    return places
 
 
 def note_export(outputs: OutputFolder, folder: Path, pages: dict[str, Any]) -> None:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from editor_agent.assignment import digest
 from editor_agent.errors import ArticleError, EditorError, UsageError
 from editor_agent.language import (
     Labels,
@@ -21,10 +22,14 @@ from editor_agent.language import (
     printable,
     profile,
 )
+from editor_agent.publish.citations import Files, for_readers
 from editor_agent.publish.outcome import Outcome
+from editor_agent.publish.records import checksum
+from editor_agent.publish.released import without_source_lines
 from editor_agent.render.html import outside_code
-from editor_agent.render.markdown import split_front_matter
+from editor_agent.render.markdown import DEFINITION, split_front_matter
 from editor_agent.render.pictures import cover_in, pictures_in, read_picture, with_cover
+from editor_agent.storage import file_names
 from editor_agent.storage.index import Entry
 from editor_agent.storage.output_folder import OutputFolder
 
@@ -40,16 +45,20 @@ class Post:
     title: str
     description: str
     date: datetime
+    is_dated: bool  # a person gave it that date
     updated: datetime | None
     language: Language
     tags: list[str]
     categories: list[str]
     author: str
     front: dict[str, Any]  # all of the front matter, as it was written
-    markdown: str
+    markdown: str  # as readers get it
+    written: str  # as it stands in `index.md`
     cover: str  # a path in `folder`; empty if a person took the cover away
     folder: Path
     notice: str  # that it was written with AI, and when it was updated
+    unnamed: list[str]  # the titles of the user's files that `markdown` keeps from readers
+    telling_charts: list[str]  # the charts that were drawn with such a title under them
 
     @property
     def labels(self) -> Labels:
@@ -73,8 +82,31 @@ class Post:
     def is_for_later(self) -> bool:
         return self.date > datetime.now(UTC)
 
+    @property
+    def hides_file_names(self) -> bool:
+        return bool(self.unnamed or self.telling_charts)
+
+    def with_file_names(self) -> "Post":
+        return replace(self.as_written(), markdown=for_readers(self.written, self.profile))
+
+    def as_written(self) -> "Post":
+        return replace(self, markdown=self.written, unnamed=[], telling_charts=[])
+
+    def with_its_notice(self, outcome: Outcome) -> Outcome:
+        """For a copy that went out with the titles of the user's files."""
+        titles = ", ".join(f"“{title}”" for title in self.unnamed) or "in a chart"
+        note = f"it went out with the title of your file ({titles}), which stays there until the article changes"
+        return replace(outcome, notes=[*outcome.notes, note])
+
+    def version(self) -> str:
+        """Changes when anything does that a reader gets."""
+        pictures = [checksum(read_picture(self.folder, name)) for name in (self.cover, *self.pictures.values()) if name]
+        about = [self.title, self.description, self.date.timestamp(), self.tags, self.categories, self.author]
+        return digest(about, self.written, pictures, self.notice)
+
     def read_picture(self, name: str) -> bytes:
-        return read_picture(self.folder, name)
+        data = read_picture(self.folder, name)
+        return without_source_lines(data) if name in self.telling_charts else data
 
     def read_pictures(self) -> dict[str, bytes]:
         """The cover and the other pictures, by path."""
@@ -87,7 +119,7 @@ def gather(outputs: OutputFolder, notice: str, slugs: Sequence[str] = ()) -> tup
     for entry in outputs.entries():
         if entry.status == "ready" and (not slugs or entry.slug in slugs):
             try:
-                read[entry.slug] = _post(entry, outputs.text(entry.slug), outputs.path / entry.slug, notice)
+                read[entry.slug] = _post(outputs, entry, notice)
             except (EditorError, OSError) as error:
                 read[entry.slug] = Outcome(entry.slug, "failed", notes=[str(error)])
     # Listed again, in case someone saved an edit while they were being read.
@@ -101,33 +133,52 @@ def gather(outputs: OutputFolder, notice: str, slugs: Sequence[str] = ()) -> tup
     return [one for one in found if isinstance(one, Post)], [one for one in found if isinstance(one, Outcome)]
 
 
-def _post(entry: Entry, text: str, folder: Path, notice: str) -> Post:
-    front, markdown = split_front_matter(text)
+def _post(outputs: OutputFolder, entry: Entry, notice: str) -> Post:
+    front, markdown = split_front_matter(outputs.text(entry.slug))
     title = _line(front["title"])
     language = _language(_line(front.get("language")), title)
     cover, own = cover_in(front), profile(language)
     updated = _date(_line(front["lastmod"])) if front.get("lastmod") else None
     update = [own.labels.updated.format(own.day(updated))] if updated else []
+    date = _date(_line(front.get("date")) or entry.date)
+    written, files, charts = _with_files(outputs, entry.slug, with_cover(_without_comments(markdown), cover))
+    public = files.renamed(written, dict.fromkeys(files.titles, own.labels.unpublished))
     return Post(
         slug=entry.slug,
         name=_name(_line(front.get("slug"))) or entry.slug,
         title=title,
         description=_line(front.get("description")),
-        date=_date(_line(front.get("date")) or entry.date),
+        date=date,
+        is_dated=date != _date(entry.date),
         updated=updated,
         language=language,
         tags=_lines(front.get("tags")),
         categories=_lines(front.get("categories")),
         author=", ".join(_lines(front.get("author"))),
         front=front,
-        markdown=with_cover(_for_readers(markdown), cover),
+        markdown=for_readers(public, own),
+        written=written,
         cover=cover,
-        folder=folder,
+        folder=outputs.path / entry.slug,
         notice=join_sentences([one_line(notice) or own.labels.notice, *update]),
+        unnamed=files.titles,
+        telling_charts=charts,
     )
 
 
-def _for_readers(markdown: str) -> str:
+def _with_files(outputs: OutputFolder, slug: str, markdown: str) -> tuple[str, Files, list[str]]:
+    """The text with the names that the user has given their files, those that have none, and `telling_charts`."""
+    are_all_links = all(line.startswith("[") and "](http" in line for _, line in DEFINITION.findall(markdown))
+    if are_all_links and "table-chart-" not in markdown:  # most articles, whose evidence then need not be read
+        return markdown, Files(), []
+    from editor_agent.render.charts.placing import charts_with_file_titles
+
+    article = outputs.load(slug)
+    named = Files.cited_in(markdown, article).renamed(markdown, file_names.remembered(outputs.path, article))
+    return named, Files.cited_in(named, article), charts_with_file_titles(article, markdown)
+
+
+def _without_comments(markdown: str) -> str:
     """A comment is the editor's note to themselves, and was never checked."""
     return outside_code(printable(_NOT_XML.sub("", markdown)), r" ?<!--(?s:.*?)-->", lambda _: "").strip()
 

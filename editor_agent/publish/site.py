@@ -79,7 +79,7 @@ class Site:
 
 def _listed(name: str, card: dict[str, str]) -> dict[str, Any]:
     date = datetime.fromisoformat(card["date"])
-    updated = datetime.fromisoformat(card.get("updated", card["date"]))
+    updated = max(datetime.fromisoformat(card[name]) for name in ("date", "updated", "corrected") if card.get(name))
     day = profile(parse_language(card["language"])).day(date)
     return card | {"path": f"{quote(name)}/", "date": date, "updated": updated, "day": day}
 

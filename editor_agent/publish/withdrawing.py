@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from editor_agent.editing.saving import note_holds
 from editor_agent.errors import EditorError
 from editor_agent.holds import WITHDRAWN
-from editor_agent.publish import wechat_drafts, wordpress
+from editor_agent.publish.destination import Destination
 from editor_agent.publish.outcome import Outcome
-from editor_agent.publish.places import in_exports, on_wordpress
+from editor_agent.publish.places import places_of
+from editor_agent.publish.wechat_drafts import WeChat
+from editor_agent.publish.wordpress import WordPress
 from editor_agent.settings import Settings
 from editor_agent.storage.output_folder import OutputFolder
 
@@ -16,16 +19,29 @@ from editor_agent.storage.output_folder import OutputFolder
 def withdraw(settings: Settings, outputs: OutputFolder, slug: str) -> Iterator[Outcome]:
     """It is held first, so that no run sends it out again meanwhile. Each export deletes it at its next run."""
     _hold(outputs, slug)
-    routes = [wordpress.withdraw] if settings.services["wordpress"].url else []
-    for route in [*routes, wechat_drafts.withdraw]:
+    is_in_wechat = any(outputs.state.glob(f"wechat/*/{slug}.json"))
+    # WordPress is asked even without a record, since a post can be found by its key.
+    services = {WordPress: settings.services["wordpress"].url, WeChat: settings.wechat_app and is_in_wechat}
+    reported = set()
+    for service in (service for service, is_in_use in services.items() if is_in_use):
         try:
-            yield from route(settings, outputs, slug)
+            if outcome := _take_down(service(settings, outputs), slug):
+                reported.add(outcome.place)
+                yield outcome
         except (EditorError, OSError) as error:
             yield Outcome(slug, "failed", notes=[str(error)])
-    for link in on_wordpress(outputs, slug):
-        yield Outcome(slug, "failed", link, [f"it is still at {link}; withdraw it again, with that site's settings"])
-    for place in in_exports(outputs, slug):
-        yield Outcome(slug, "held", place, [f"it is at {place} until the next export"])
+    for place in places_of(outputs, slug):
+        if place.service == "export":
+            yield Outcome(slug, "held", place.address, [f"it is at {place.address} until the next export"])
+        elif place.can_be_withdrawn and place.address not in reported:
+            yield Outcome(slug, "failed", place.address, [f"{place.earlier}; withdraw it with that account's settings"])
+
+
+def _take_down(destination: Destination[Any], slug: str) -> Outcome | None:
+    with destination.outputs.lock(destination.lock):
+        destination.sign_in()
+        record = destination.record(slug)
+        return destination.take_down(slug, destination.find(slug, record), record)
 
 
 def _hold(outputs: OutputFolder, slug: str) -> None:

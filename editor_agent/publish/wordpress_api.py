@@ -21,6 +21,7 @@ _FIELDS = {  # what an answer must have, whatever its status says
     "media": ("source_url",),
     "tags": ("name",),
     "categories": ("name",),
+    "users": ("name",),
 }
 _LOCAL_ENDINGS = (".localhost", ".local", ".test", ".internal")
 

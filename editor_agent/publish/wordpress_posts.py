@@ -3,41 +3,58 @@
 import html
 import re
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import lxml.html
+from markupsafe import Markup
 
 from editor_agent.assignment import digest
+from editor_agent.errors import ArticleError, Outage
 from editor_agent.publish.post import Post
-from editor_agent.publish.records import checksum
 from editor_agent.publish.wordpress_api import Api, Rejected
+from editor_agent.publish.wordpress_blocks import as_blocks
+from editor_agent.publish.wordpress_media import upload
 from editor_agent.render.html import to_html
-from editor_agent.render.pictures import MEDIA_TYPES
 from editor_agent.render.templating import render
 
 Marks = dict[str, str]
 
 _WATCHED = ("title", "reading", "excerpt", "tags", "categories", "featured_media")
-_LAYOUT = ("p", "br", "div", "span", "section", "tbody", "thead")  # WordPress's editor adds and drops these by itself
+# WordPress's editor adds and drops these tags and blocks by itself.
+_LAYOUT = ("p", "br", "div", "span", "section", "figure", "tbody", "thead")
+_BLOCKS = "freeform|html|group|paragraph|heading|list|quote|table|code|image"
 
 
 def key_of(slug: str) -> str:
     return f"editor-agent-{digest(slug)}"
 
 
-def stem_of(picture: bytes) -> str:
-    return f"picture-{checksum(picture)}"
+def text_of(post: Post, images: Mapping[str, str], overrides: Path | None, needs_byline: bool) -> dict[str, str]:
+    body = to_html(post.without_cover, images=images, prefix=_prefix(post), ways_back=False)
+    if post.author and needs_byline:
+        byline = Markup('<p class="byline">{}</p>\n').format(post.labels.by.format(post.author))
+        body = replace(body, body=byline + body.body)
+    content = as_blocks(render("wordpress.html", overrides, post=post, html=body), key_of(post.slug))
+    return _headlines(post) | {"content": _inert(content)}
 
 
-def text_of(post: Post, images: Mapping[str, str], overrides: Path | None) -> dict[str, str]:
-    body = to_html(post.without_cover, images=images, prefix=f"{digest(post.slug)[:6]}-")
-    content = render("wordpress.html", overrides, post=post, html=body)
-    return {
-        "title": _inert(html.escape(post.title, quote=False)),
-        "excerpt": _inert(html.escape(post.description, quote=False)),
-        "content": f'<div id="{key_of(post.slug)}">\n{_inert(content)}\n</div>',
-    }
+def released_text_of(post: Post, overrides: Path | None) -> dict[str, str]:
+    """As release 23f6c22 sent it."""
+    has_own_template = overrides and (overrides / "wordpress.html.j2").exists()
+    template = "wordpress.html" if has_own_template else "wordpress-released.html"
+    content = render(template, overrides, post=post, html=to_html(post.without_cover, prefix=_prefix(post)))
+    return _headlines(post) | {"content": f'<div id="{key_of(post.slug)}">\n{_inert(content)}\n</div>'}
+
+
+def _prefix(post: Post) -> str:
+    return f"{digest(post.slug)[:6]}-"
+
+
+def _headlines(post: Post) -> dict[str, str]:
+    texts = {"title": post.title, "excerpt": post.description}
+    return {name: _inert(html.escape(text, quote=False)) for name, text in texts.items()}
 
 
 def _inert(text: str) -> str:
@@ -46,13 +63,13 @@ def _inert(text: str) -> str:
 
 
 def fields_of(
-    api: Api, post: Post, pictures: Mapping[str, bytes], overrides: Path | None
+    api: Api, post: Post, pictures: Mapping[str, bytes], overrides: Path | None, needs_byline: bool
 ) -> tuple[dict[str, Any], list[str]]:
     """The post as WordPress takes it, and what it has to do without. Uploads the pictures and makes the terms."""
-    media = {name: _upload(api, name, data, post.title) for name, data in pictures.items()}
+    media = {name: upload(api, name, data, post.title) for name, data in pictures.items()}
     images = {address: media[name]["source_url"] for address, name in post.pictures.items()}
     fields: dict[str, Any] = {
-        **text_of(post, images, overrides),
+        **text_of(post, images, overrides, needs_byline),
         "featured_media": media[post.cover]["id"] if post.cover else 0,
     }
     notes = []
@@ -65,16 +82,20 @@ def fields_of(
     return fields, notes
 
 
-def uploads(api: Api, stem: str) -> list[dict[str, Any]]:
-    return [media for media in api.search("media", stem) if stem in media["source_url"]]
-
-
-def _upload(api: Api, name: str, data: bytes, title: str) -> dict[str, Any]:
-    stem, suffix = stem_of(data), PurePosixPath(name).suffix.lower()
-    if found := uploads(api, stem):
-        return found[0]
-    headers = {"Content-Type": MEDIA_TYPES[suffix], "Content-Disposition": f'attachment; filename="{stem}{suffix}"'}
-    return api.one("POST", "media", params={"title": stem, "alt_text": title}, data=data, headers=headers)
+def user_named(api: Api, name: str) -> int:
+    """The id of the one user of that name to whom we may give a post, or 0. Firewalls often hide the users."""
+    if not name:
+        return 0
+    try:
+        me = api.one("GET", "users/me", params={"context": "edit"})
+        may_choose = me.get("capabilities", {}).get("edit_others_posts")
+        users = api.search("users", name, who="authors") if may_choose else [me]
+    except Outage:
+        raise
+    except ArticleError:
+        return 0
+    ids = [int(user["id"]) for user in users if html.unescape(user["name"]).casefold() == name.casefold()]
+    return ids[0] if len(ids) == 1 else 0
 
 
 def _term(api: Api, taxonomy: str, name: str) -> int | None:
@@ -116,6 +137,6 @@ def _reading(content: str) -> list[object]:
     """The words, links, pictures and emphasis. The editor rewrites the rest on saving, even if nobody has typed."""
     tree = lxml.html.fragment_fromstring(content, create_parent=True)
     tags = [tag for tag in tree.iter("*") if tag.tag not in _LAYOUT]
-    blocks = re.findall(r"<!-- wp:(?!freeform|html|paragraph)\S+", content)  # some have nothing but their comment
+    blocks = re.findall(rf"<!-- wp:(?!{_BLOCKS})\S+", content)  # some have nothing but their comment
     shown = [(tag.tag, tag.get("href"), tag.get("src"), tag.get("alt")) for tag in tags]
     return ["".join(tree.text_content().split()), shown, blocks]

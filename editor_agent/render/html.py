@@ -44,11 +44,13 @@ def to_html(
     prefix: str = "",
     links: bool = True,
     lines: bool = False,
+    ways_back: bool = True,
 ) -> Html:
     """`images` gives pictures another address, and `prefix` keeps ids apart where articles share a page.
 
     Without `links`, an address in the body becomes a footnote, and one in a footnote is spelled out. With `lines`,
-    each paragraph, list or table is in a box that names its lines of the Markdown.
+    each paragraph, list or table is in a box that names its lines of the Markdown. Without `ways_back`, a footnote
+    leads back only to its first mark.
     """
     tokens = _MARKDOWN.parse(with_strong_mended(markdown))
     starts = [index for index, token in enumerate(tokens) if token.type == "footnote_open"]
@@ -56,7 +58,7 @@ def to_html(
     if not links:
         notes = _unlink(body, notes)
     marks: Counter[int] = Counter()
-    env = {"images": images or {}, "prefix": prefix, "links": links, "marks": marks}
+    env = {"images": images or {}, "prefix": prefix, "links": links, "ways_back": ways_back, "marks": marks}
 
     def html(part: list[Token], boxed: bool = False) -> str:
         shown = [token for token in part if not token.type.startswith("footnote_")]
@@ -157,6 +159,8 @@ def _mark(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: 
     number = tokens[index].meta["id"] + 1
     if not env["links"]:
         return f"<sup>[{number}]</sup>"
+    if env["marks"][number] and not env["ways_back"]:
+        return f'<sup><a href="#{escapeHtml(_anchor(env["prefix"], number, 1))}">[{number}]</a></sup>'
     env["marks"][number] += 1
     anchor = escapeHtml(_anchor(env["prefix"], number, env["marks"][number]))
     return f'<sup><a href="#{anchor}" id="{anchor}-ref">[{number}]</a></sup>'

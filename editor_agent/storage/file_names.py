@@ -26,6 +26,16 @@ def remember(output: Path, article: Article, before: Article) -> None:
             write_whole(path, name.encode())
 
 
+def is_news(output: Path, title: str) -> bool:
+    """True the first time only: the user is told once that readers are not given a file's title."""
+    path = output / ".state" / "names" / f"{digest(title)}.told"
+    if path.exists():
+        return False
+    path.parent.mkdir(exist_ok=True)
+    path.touch()
+    return True
+
+
 def _file(output: Path, article: Article, source: Source) -> Path:
     """A file that gets another title may be another document, and loses its name."""
     return output / ".state" / "names" / digest(source.title, source.file or article.assignment.sources)

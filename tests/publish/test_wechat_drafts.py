@@ -14,7 +14,8 @@ from PIL import Image
 from editor_agent.article import Sentence
 from editor_agent.cli import run
 from editor_agent.errors import RunStopped
-from editor_agent.publish.wechat_drafts import publish
+from editor_agent.publish.sending import publish
+from editor_agent.publish.wechat_drafts import WeChat
 from editor_agent.publish.withdrawing import withdraw
 from editor_agent.settings import Settings
 from tests.publish.articles import add, edit
@@ -88,7 +89,7 @@ def account():
 
 
 def results(outputs, *slugs, **options):
-    return [outcome.result for outcome in publish(SETTINGS, outputs, slugs, **options)]
+    return [outcome.result for outcome in publish(WeChat(SETTINGS, outputs), slugs, **options)]
 
 
 def test_one_draft_gets_the_text_the_cover_and_the_pictures_and_later_the_correction(account, outputs):
@@ -125,7 +126,7 @@ def test_a_draft_that_was_sent_is_not_made_again(account, outputs):
 def test_a_lost_answer_makes_no_second_draft_and_shows_no_token(account, outputs):
     add(outputs)
     account.faults["draft/add"] = "drop"
-    [outcome] = publish(SETTINGS, outputs)
+    [outcome] = publish(WeChat(SETTINGS, outputs))
     assert outcome.result == "failed" and account.token not in outcome.notes[0]
     account.faults["draft/get"] = {"errcode": 42001, "errmsg": "access_token expired"}
     assert results(outputs) == ["updated"] and len(account.drafts) == 1
@@ -149,7 +150,7 @@ def test_the_account_s_refusals_are_explained(route, code, words, advice, accoun
 def test_what_is_too_long_is_never_cut(account, outputs):
     add(outputs, "港" * 33)
     add(outputs, "Cranes", lead=[Sentence("船" * 121)], date="2026-07-01T09:00:00+00:00")
-    title, digest = publish(SETTINGS, outputs)
+    title, digest = publish(WeChat(SETTINGS, outputs))
     assert (title.result, title.notes) == ("failed", ["the title has 33 characters, and WeChat allows 32"])
     assert digest.result == "created" and "makes its own" in digest.notes[0]
 

@@ -19,8 +19,9 @@ from editor_agent.article import Sentence
 from editor_agent.draft import escape
 from editor_agent.editing.saving import approve
 from editor_agent.errors import RunStopped, UsageError
+from editor_agent.publish.sending import publish
 from editor_agent.publish.withdrawing import withdraw
-from editor_agent.publish.wordpress import publish
+from editor_agent.publish.wordpress import WordPress
 from editor_agent.settings import Settings
 from tests.publish.articles import AWKWARD, add, edit
 
@@ -46,7 +47,8 @@ class Blog:
         return slug
 
     def publish(self, *slugs, live=False, force=False, user="admin", url=None):
-        return list(publish(settings(url or self.url, user, self.passwords[user]), self.outputs, slugs, live, force))
+        site = WordPress(settings(url or self.url, user, self.passwords[user]), self.outputs, live)
+        return list(publish(site, slugs, force))
 
     def withdraw(self, slug, user="admin"):
         return [each.result for each in withdraw(settings(self.url, user, self.passwords[user]), self.outputs, slug)]
@@ -382,7 +384,7 @@ def test_one_refused_article_holds_back_no_other_but_a_site_that_is_down_ends_th
 def test_a_wrong_password_stops_the_run_and_is_not_shown(blog):
     blog.add()
     with pytest.raises(RunStopped, match="application password") as stop:
-        list(publish(settings(blog.url), blog.outputs))
+        list(publish(WordPress(settings(blog.url), blog.outputs)))
     assert "abcd" not in str(stop.value)
     assert blog.posts() == blog.media() == []
 
@@ -401,7 +403,7 @@ def test_a_wrong_password_stops_the_run_and_is_not_shown(blog):
 def test_a_site_that_is_no_use_is_named_before_anything_is_sent(answer, message, outputs, proxy):
     proxy.fault = lambda request: answer
     with pytest.raises(RunStopped, match=message):
-        list(publish(settings(proxy.url), outputs))
+        list(publish(WordPress(settings(proxy.url), outputs)))
 
 
 def test_a_firewall_on_the_list_of_users_is_no_hindrance(blog, proxy):
@@ -413,24 +415,24 @@ def test_a_firewall_on_the_list_of_users_is_no_hindrance(blog, proxy):
 def test_a_firewall_on_the_whole_api_is_named(outputs, proxy):
     proxy.fault = lambda request: (403, "<h1>Blocked</h1>") if "wp-json" in request else (200, "<h1>Home</h1>")
     with pytest.raises(RunStopped, match="firewall"):
-        list(publish(settings(proxy.url), outputs))
+        list(publish(WordPress(settings(proxy.url), outputs)))
 
 
 def test_application_passwords_that_are_turned_off_are_named(blog):
     password = json.loads(os.environ["TEST_WORDPRESS_PASSWORDS"])["admin"]
     with pytest.raises(RunStopped, match="application passwords turned off"):
-        list(publish(settings(os.environ["TEST_WORDPRESS_CLOSED_URL"], "admin", password), blog.outputs))
+        list(publish(WordPress(settings(os.environ["TEST_WORDPRESS_CLOSED_URL"], "admin", password), blog.outputs)))
 
 
 def test_a_site_that_does_not_answer_stops_the_run(outputs):
     with socket.socket() as closed, pytest.raises(RunStopped, match="could not be reached"):
         closed.bind(("127.0.0.1", 0))
-        list(publish(settings(f"http://127.0.0.1:{closed.getsockname()[1]}"), outputs))
+        list(publish(WordPress(settings(f"http://127.0.0.1:{closed.getsockname()[1]}"), outputs)))
 
 
 def test_settings_are_checked_before_any_request(outputs, monkeypatch):
     monkeypatch.delattr(requests.Session, "request")
     with pytest.raises(UsageError, match="WORDPRESS_USER and WORDPRESS_PASSWORD"):
-        list(publish(Settings.load({"WORDPRESS_URL": "https://blog.example"}), outputs))
+        list(publish(WordPress(Settings.load({"WORDPRESS_URL": "https://blog.example"}), outputs)))
     with pytest.raises(UsageError, match="unencrypted"):
-        list(publish(settings("http://blog.example"), outputs))
+        list(publish(WordPress(settings("http://blog.example"), outputs)))

@@ -118,6 +118,17 @@ def draw_charts(article: Article, text: str) -> dict[str, bytes]:
     return pictures
 
 
+def charts_with_file_titles(article: Article, text: str) -> list[str]:
+    """Those that release 23f6c22 drew from the user's files. It made no plans, and printed each source's title."""
+    passages, names = article.passages, []
+    for found, table in _in_text(article, text):
+        if table and not (table.plan and table.plan.subject):
+            sources = {passages[cite].source for unit in table.units for cite in unit.cites}
+            if any(source.may_be_a_file(article.assignment, list(passages.values())) for source in sources):
+                names.append(found["name"])
+    return names
+
+
 def _plans_of(tables: list[Grid], plans: list[ChartPlan]) -> list[ChartPlan | None]:
     """Each plan goes to the table that has most of its rows, and at least its header or half of them."""
     pairs = []
