@@ -4,10 +4,10 @@ import base64
 import io
 import re
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
-from markupsafe import Markup, escape
+from css_inline import CSSInliner
+from markupsafe import Markup
 from PIL import Image, ImageOps
 
 from editor_agent.errors import ArticleError
@@ -19,9 +19,9 @@ from editor_agent.render.templating import render
 COVER = (900, 383)
 PICTURE_BYTES = 1_000_000
 LIMITS = {"title": 32, "author": 16, "description": 120, "text": 20_000}  # characters
-# In rendered Markdown every "<" opens a tag, so tags can be found without parsing.
-_TAG = re.compile(r'<(\w+)(?: style="([^"]*)")?')
 _CODE = re.compile(r"<pre><code[^>]*>(.*?)\n?</code></pre>", re.DOTALL)
+# A linked style sheet is removed unread, so nothing is ever fetched.
+_INLINER = CSSInliner(link_tags="remove", keep_uninlined_css="none", keep_classes=False)
 
 
 def bundle(post: Post, overrides: Path | None) -> Bundle:
@@ -42,10 +42,10 @@ def too_long(part: str, length: int) -> str:
 
 
 def text_of(post: Post, images: Mapping[str, str], overrides: Path | None) -> Markup:
-    html, styles = to_html(post.without_cover, images=images, links=False), _styles(overrides)
-    notes = [_styled(note.html, styles) for note in html.notes]
-    body = _styled(html.body, styles)
-    return Markup(render("wechat-text.html", overrides, post=post, body=body, notes=notes, styles=styles))
+    html = to_html(post.without_cover, images=images, links=False)
+    notes = [_for_the_editor(note.html) for note in html.notes]
+    text = render("wechat-text.html", overrides, post=post, body=_for_the_editor(html.body), notes=notes)
+    return Markup(_INLINER.inline_fragment(text, render("wechat.css", overrides)))
 
 
 def fitted_picture(data: bytes) -> tuple[str, bytes]:
@@ -64,25 +64,14 @@ def _data_address(data: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(fitted).decode()}"
 
 
-@cache
-def _styles(overrides: Path | None) -> dict[str, Markup]:
-    sheet = re.sub(r"(?s)/\*.*?\*/", "", render("wechat.css", overrides))
-    rules = re.findall(r"([^{}]+)\{([^{}]*)\}", sheet)
-    return {name.strip(): escape(" ".join(rule.split())) for names, rule in rules for name in names.split(",")}
-
-
-def _styled(html: str, styles: dict[str, Markup]) -> Markup:
+def _for_the_editor(html: str) -> Markup:
     def code(found: re.Match[str]) -> str:
         # The editor folds line ends and runs of spaces, even in code.
         lines = re.sub(r"(?m)^ +| {2,}", lambda run: "&nbsp;" * len(run[0]), found[1].expandtabs(4))
         return "<pre>" + lines.replace("\n", "<br />") + "</pre>"
 
-    def tag(found: re.Match[str]) -> str:
-        style = f"{styles.get(found[1], '')}{found[2] or ''}"
-        return f'<{found[1]} style="{style}"' if style else found[0]
-
     # A line end between list items becomes an empty item there.
-    return Markup(re.sub(r"(?<=>)\n(?=</?(li|[ou]l)\b)", "", _TAG.sub(tag, _CODE.sub(code, html))))
+    return Markup(re.sub(r"(?<=>)\n(?=</?(li|[ou]l)\b)", "", _CODE.sub(code, html)))
 
 
 def fitted_cover(data: bytes) -> bytes:
