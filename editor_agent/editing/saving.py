@@ -1,11 +1,7 @@
 """Saving a changed article, with all that is made from its title, its lead and its tables."""
 
-import io
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-
-from PIL import Image, ImageChops
 
 from editor_agent.article import Article
 from editor_agent.draft import plain
@@ -17,11 +13,11 @@ from editor_agent.language import join_sentences
 from editor_agent.messages import say
 from editor_agent.render.charts.placing import draw_charts, with_charts_in_step, with_tables_known
 from editor_agent.render.cover.card import cover_of
+from editor_agent.render.cover.recognition import is_drawn_cover
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
 STALE = say("page-stale")
-_SAME_TONE = 24  # of 255; another version of the font's library may draw an edge differently
 
 
 def text_as_shown(outputs: OutputFolder, slug: str, version: str | None) -> str:
@@ -58,16 +54,8 @@ def save(outputs: OutputFolder, article: Article, text: str, was: str) -> Articl
     stored = outputs.load(article.slug)
     article, text = with_charts_in_step(with_tables_known(article, stored), text)
     pictures = draw_charts(article, text)
-    if plain(article.title.text) != plain(stored.title.text) and _has_drawn_cover(outputs, stored):
+    cover = outputs.path / stored.slug / "cover.png"
+    if plain(article.title.text) != plain(stored.title.text) and is_drawn_cover(cover, stored):
         pictures["cover.png"] = cover_of(article)
     outputs.update(article, text, was, pictures)
     return article
-
-
-def _has_drawn_cover(outputs: OutputFolder, article: Article) -> bool:
-    """A person's own picture, or an image model's, is not ours to draw again."""
-    with suppress(OSError, ValueError), Image.open(outputs.path / article.slug / "cover.png") as there:
-        drawn = Image.open(io.BytesIO(cover_of(article)))
-        difference = ImageChops.difference(there.convert("RGB"), drawn).convert("L").reduce(8)
-        return there.size == drawn.size and not any(difference.histogram()[_SAME_TONE:])
-    return False

@@ -75,7 +75,7 @@ def _for_the_editor(html: str) -> Markup:
 
 
 def fitted_cover(data: bytes) -> bytes:
-    """A photograph is cropped. A drawn card would lose part of its title, so its plain ground is widened instead."""
+    """Cropped about its centre. A card of the first design would lose words, so its plain left edge is widened."""
     picture = _open(data, "the cover")
     width, height = round(picture.width * COVER[1] / picture.height), COVER[1]
     ground = picture.crop((0, 0, 1, picture.height)).getcolors(1)

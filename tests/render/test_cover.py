@@ -3,11 +3,12 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from PIL import Image, ImageChops, ImageColor, ImageDraw
+from PIL import Image, ImageChops, ImageColor, ImageDraw, features
 
 from editor_agent.errors import ArticleError
+from editor_agent.publish.wechat import fitted_cover
 from editor_agent.render.cover.card import draw_cover, fit_cover
-from editor_agent.render.cover.palettes import PALETTES
+from editor_agent.render.cover.palettes import PALETTES, palette_of
 
 TITLES = [
     ("Rust", "en"),
@@ -19,6 +20,8 @@ TITLES = [
     ("《LangGraph 实战》：用 200 行代码搭建写作智能体，效率提升 35.6%！", "zh"),
     ("新能源汽车出口连续三年增长，车企开始在海外建厂。" * 20, "zh"),
     ("台積電的先進封裝為什麼供不應求？", "zh-Hant"),
+    ("Jeddah ميناء", "ar"),
+    ("Jeddah أين الميناء في جدة؟ Red Sea Gateway " * 4, "ar"),
 ]
 
 
@@ -67,19 +70,19 @@ def lines(monkeypatch):
     return draw
 
 
-@pytest.mark.parametrize("size", [(1200, 630), (900, 383), (600, 600)], ids=str)
 @pytest.mark.parametrize(("title", "language"), TITLES, ids=range(len(TITLES)))
-def test_the_text_stays_inside_the_margins_of_a_small_png(title, language, size):
-    png = cover(title, language, kicker="Space · " * 30, size=size)
+def test_the_words_stay_clear_of_a_square_crop_and_of_wechat_s(title, language):
+    png = cover(title, language, kicker="Space · " * 30)
     card = opened(png)
-    assert (card.format, card.size) == ("PNG", size)
+    assert (card.format, card.size) == ("PNG", (1200, 630))
     assert len(png) < 150_000
 
-    marks = ImageChops.difference(card, Image.new("RGB", size, card.getpixel((0, 0))))
-    mosaic = marks.crop((0, 0, card.width, 1)).getbbox()[0]
-    left, top, right, bottom = marks.crop((0, 0, mosaic, card.height)).getbbox()
-    assert min(left, top, mosaic - right, card.height - bottom) >= 0.045 * card.width
-    assert bottom > 0.8 * card.height
+    square = card.crop((285, 0, 915, 630))
+    for_wechat = opened(fitted_cover(png)).crop((214, 0, 686, 383))
+    for shown in (square, for_wechat):
+        marks = ImageChops.difference(shown, Image.new("RGB", shown.size, palette_of("topic").ground))
+        left, top, right, bottom = marks.convert("L").point(lambda tone: tone > 24).getbbox()
+        assert min(left, top, shown.width - right, shown.height - bottom) >= 0.04 * shown.height
 
 
 @pytest.mark.parametrize("palette", PALETTES, ids=lambda palette: palette.ground)
@@ -90,9 +93,9 @@ def test_title_and_kicker_stand_out_from_the_ground(palette):
 
 def test_the_topic_decides_the_look():
     assert cover("Title", topic="tides") == cover("Title", topic="tides")
-    covers = {cover("Title", topic=f"topic {number}", size=(300, 158)) for number in range(30)}
+    covers = {cover("Title", topic=f"topic {number}") for number in range(30)}
     assert len(covers) == 30
-    assert len({opened(png).getpixel((0, 0)) for png in covers}) >= 8
+    assert len({opened(png).getpixel((600, 0)) for png in covers}) >= 8
 
 
 def test_a_chinese_cover_holds_only_what_it_was_given_and_breaks_at_the_colon(lines):
@@ -146,6 +149,21 @@ def test_an_undrawable_title_gives_way_to_the_topic_and_then_to_the_mosaic(lines
     assert lines("🚀", topic="🚀") == []
 
 
+@pytest.mark.skipif(not features.check("raqm"), reason="FriBiDi is missing")
+@pytest.mark.parametrize(
+    ("title", "language"),
+    [("NASA تعيد الاتصال بمسبار Voyager 1 في عام 2024", "ar"), ("کشتی‌ها", "fa"), ("למה הנמל עמוס?", "he")],
+)
+def test_a_right_to_left_title_is_drawn_whole(lines, title, language):
+    assert " ".join(lines(title, language)) == title
+
+
+@pytest.mark.parametrize(("title", "language"), [("ميناء جدة في 2025", "ar"), ("ท่าเรือกรุงเทพ NASA", "th")])
+def test_a_stray_figure_or_name_is_not_drawn_as_the_title(lines, title, language, monkeypatch):
+    monkeypatch.setattr(features, "check", lambda feature: False)
+    assert lines(title, language, topic=title) == []
+
+
 def test_any_title_keeps_its_words_and_leaves_no_punctuation_stranded(lines):
     chance = random.Random(7)
     english = ["tide ", "C++ ", "of ", "harbour, ", "(again) ", "“safe” ", "35.6% ", "why? ", "sea — air ", "GPT-4o "]
@@ -165,7 +183,7 @@ def test_any_title_keeps_its_words_and_leaves_no_punctuation_stranded(lines):
     for _ in range(60):
         language, words = chance.choice([("en", english), ("zh", chinese)])
         title = "".join(chance.choices(words, k=chance.randint(1, 14)))
-        written = lines(title, language, size=chance.choice([(400, 210), (450, 191)]))
+        written = lines(title, language)
         assert "".join(written).replace(" ", "") == title.replace(" ", "")
         assert not any(line[0] in ",?)”%+—，：、！》）" or line[-1] in "(“《（" for line in written), written
         assert sum(line.count("35.6%") for line in written) == title.count("35.6%")
@@ -175,7 +193,7 @@ def test_any_title_keeps_its_words_and_leaves_no_punctuation_stranded(lines):
 
 def test_covers_drawn_at_once_match_those_drawn_in_turn():
     def draw(case):
-        return cover(*case, topic=case[0], size=(600, 315))
+        return cover(*case, topic=case[0])
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(draw, TITLES * 2)) == [draw(case) for case in TITLES] * 2

@@ -1,7 +1,6 @@
-"""The cover: the title on a plain ground, beside a mosaic whose colours and shapes come from the topic."""
+"""The cover: the title on a plain ground, between mosaics whose colours and shapes come from the topic."""
 
 import io
-import math
 import random
 
 from PIL import Image, ImageDraw, ImageOps
@@ -11,38 +10,41 @@ from editor_agent.draft import plain
 from editor_agent.errors import ArticleError
 from editor_agent.language import Language
 from editor_agent.messages import say
-from editor_agent.render.cover.font import FACES, FREETYPE, drawable, face_for, width_in_ems, write
+from editor_agent.render.cover.font import FACES, FREETYPE, RIGHT_TO_LEFT, face_for, legible, length_of, write
 from editor_agent.render.cover.lines import fit_title, shorten
 from editor_agent.render.cover.mosaic import lay_mosaic
 from editor_agent.render.cover.palettes import PALETTES, Palette
 
 Size = tuple[int, int]
 SIZE: Size = (1200, 630)
+# Sites crop a cover about its centre, to anything from a square to WeChat's 900 by 383. The words stay inside both.
+_WORDS: Size = (540, 450)
+_TITLE_SIZES = [150, 112, 96, 84, 76, 68, 62, 56, 50, 45, 40, 36]
+_KICKER_SIZE = 28
 
 
 def cover_of(article: Article) -> bytes:
-    kicker = " · ".join((article.assignment.front.get("tags") or article.tags)[:2])
-    return draw_cover(
-        plain(article.title.text), topic=article.topic, language=article.assignment.language, kicker=kicker
-    )
+    title, language = plain(article.title.text), article.assignment.language
+    return draw_cover(title, topic=article.topic, language=language, kicker=kicker_of(article))
 
 
-def draw_cover(title: str, *, topic: str, language: Language, kicker: str = "", size: Size = SIZE) -> bytes:
+def kicker_of(article: Article) -> str:
+    return " · ".join((article.assignment.front.get("tags") or article.tags)[:2])
+
+
+def draw_cover(title: str, *, topic: str, language: Language, kicker: str = "") -> bytes:
     """A PNG card. The same topic always gets the same colours and shapes."""
     chance = random.Random(topic)  # a string seeds through SHA-512, so it is the same in every process
     palette = chance.choice(PALETTES)
-    card = Image.new("RGB", size, palette.ground)
-    width, height = size
-    rows = max(3, round(height / width * 5.7))
+    card = Image.new("RGB", SIZE, palette.ground)
     with FREETYPE:
-        title = drawable(title, language) or drawable(topic, language)
-        # A long title takes a column from the mosaic, and with no title the mosaic is the whole card.
-        columns = math.ceil(width * rows / height)
+        title = legible(title, language) or legible(topic, language)
         if title:
-            columns = 2 if width_in_ems(title, language) <= (36 if language not in FACES else 24) else 1
-            edge = width - round(columns * height / rows)
-            _write(card, edge, title, drawable(kicker, language), language, palette)
-    lay_mosaic(card, columns, rows, palette, chance)
+            lay_mosaic(card, 2, 5, palette, chance)
+            card.paste(card.rotate(180).crop((0, 0, card.width // 2, card.height)))
+            _write(card, title, legible(kicker, language), language, palette)
+        else:
+            lay_mosaic(card, 6, 3, palette, chance)
     return _png(card)
 
 
@@ -65,28 +67,28 @@ def _png(card: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def _write(card: Image.Image, edge: int, title: str, kicker: str, language: Language, palette: Palette) -> None:
-    """The kicker at the top and the title below it, all to the left of `edge`."""
-    scale = min(card.width / SIZE[0], card.height / 540)
-    margin, small = round(68 * scale), max(1, round(28 * scale))
-    width = edge - 2 * margin
-    draw = ImageDraw.Draw(card)
+def _write(card: Image.Image, title: str, kicker: str, language: Language, palette: Palette) -> None:
+    """A short rule, the kicker and the title, as one block in the middle of the card."""
+    draw, middle = ImageDraw.Draw(card), card.width // 2
+    width, height = _WORDS
+    face = face_for(title, language)
+    leading = 1.32 if language in FACES or face == RIGHT_TO_LEFT else 1.18
+    above_title = 84 if kicker else 36
+    size, lines = fit_title(title, width, height - above_title, leading, _TITLE_SIZES, language)
+    top = round((card.height - above_title - size * (1.1 + leading * (len(lines) - 1))) / 2)
 
-    draw.rectangle((margin, margin, margin + round(56 * scale), margin + round(6 * scale)), palette.accent)
-    top = margin + 24 * scale
+    def write_centred(line: str, baseline: float, colour: str, face: int, size: int) -> None:
+        left = middle - length_of(line, face, size) / 2
+        # A full-width mark is half blank, and would push its line off centre.
+        if language in FACES and line[0] in "《「『（【“‘":
+            left -= size / 4
+        if language in FACES and line[-1] in "》」』）】”’，。、：；！？":
+            left += size / 4
+        write(draw, left, round(baseline), line, colour, face, size)
+
+    draw.rectangle((middle - 28, top, middle + 27, top + 5), palette.accent)
     if kicker:
-        face = face_for(kicker, language)
-        kicker = shorten(kicker, width / small - 1, language)
-        write(draw, margin, top + small, kicker, palette.accent, face, small)
-        top += small * 2.6
-
-    bottom = card.height - margin
-    leading = 1.18 if language not in FACES else 1.32
-    sizes = [max(1, round(size * scale)) for size in (150, 112, 96, 84, 76, 68, 62, 56, 50, 45, 40)]
-    size, lines = fit_title(title, width, bottom - top, leading, sizes, language)
-    baseline = bottom - 0.2 * size - (len(lines) - 1) * leading * size
-    for line in lines:
-        # A full-width opening mark is half blank, and would look like an indent.
-        left = margin - (0.5 * size if language in FACES and line[0] in "《「『（【“‘" else 0)
-        write(draw, left, round(baseline), line, palette.ink, face_for(title, language), size)
-        baseline += leading * size
+        kicker = shorten(kicker, width / _KICKER_SIZE - 1, language)
+        write_centred(kicker, top + 52, palette.accent, face_for(kicker, language), _KICKER_SIZE)
+    for number, line in enumerate(lines):
+        write_centred(line, top + above_title + size * (0.88 + leading * number), palette.ink, face, size)

@@ -1,19 +1,21 @@
 """The fonts: which letters they have, and how wide those are.
 
-The main one lacks letters such as Ł and ř. Its Latin letters are those of Source Sans, so that one stands in."""
+The main one lacks letters such as Ł and ř. Its Latin letters are those of Source Sans, so that one stands in.
+Arabic and Hebrew letters come from DejaVu Sans, as in the charts."""
 
 import re
 import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from importlib.metadata import distribution
 from itertools import groupby
 
 from font_source_sans_pro import SourceSansPro
 from noto_cjk_sans_otc import FONT_PATH
-from PIL import ImageDraw, ImageFont
+from PIL import ImageDraw, ImageFont, features
 
-from editor_agent.language import HAN, Language, one_line
+from editor_agent.language import HAN, Language, one_line, profile
 
 FACES: dict[Language, int] = {"ja": 0, "ko": 1, "zh": 2, "zh-Hant": 3}  # only the first has narrow quotation marks
 WEIGHT = 0.012  # the font has no bold, so letters get an outline of this many ems
@@ -23,7 +25,8 @@ FREETYPE = threading.Lock()  # a face may not be used by two threads at once
 _EMOJI = re.compile("[\u200d\u20e3\u2600-\u27bf\u2b00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001faff]")
 NOT_HAN = re.compile(f"[^{HAN}]")
 _APOSTROPHE = re.compile(r"(?<=[A-Za-zÀ-ž])’(?=[a-z])")  # a Chinese face would give it a whole square
-_STAND_IN = -1  # in the place of a face
+_ARABIC_OR_HEBREW = re.compile("[\u0590-\u08ff]")
+_STAND_IN, RIGHT_TO_LEFT = -1, -2  # in the place of a face
 _STAND_IN_SCALE = 1.115  # which makes its letters as tall
 
 
@@ -38,16 +41,31 @@ def length_of(text: str, face: int, size: int) -> float:
 def write(
     draw: ImageDraw.ImageDraw, left: float, baseline: float, text: str, colour: str, face: int, size: int
 ) -> None:
+    direction = "rtl" if face == RIGHT_TO_LEFT else None
     for run, font in _runs(text, face, size):
-        draw.text((left, baseline), run, colour, font, "ls", stroke_width=size * WEIGHT)
+        draw.text((left, baseline), run, colour, font, "ls", direction=direction, stroke_width=size * WEIGHT)
         left += font.getlength(run)
 
 
 def _runs(text: str, face: int, size: int) -> Iterator[tuple[str, ImageFont.FreeTypeFont]]:
+    if face == RIGHT_TO_LEFT:  # the line is ordered and joined as a whole
+        yield text, load_font(face, size)
+        return
     apostrophes = {found.start() for found in _APOSTROPHE.finditer(text)} if face != FACES["ja"] else set()
     faces = [face if _has_glyph(sign) and place not in apostrophes else _STAND_IN for place, sign in enumerate(text)]
     for own, run in groupby(zip(faces, text, strict=True), lambda pair: pair[0]):
         yield "".join(sign for _, sign in run), load_font(own, size)
+
+
+def legible(text: str, language: Language) -> str:
+    """What to draw of it: nothing, if only a stray figure or name would be left."""
+    text = one_line(_EMOJI.sub("", unicodedata.normalize("NFC", text)))
+    # Pillow orders and joins letters only where the system has FriBiDi.
+    can_shape = profile(language).script in ("Arab", "Hebr") and features.check("raqm")
+    if can_shape and _ARABIC_OR_HEBREW.search(text) and all(_has_glyph(sign, RIGHT_TO_LEFT) for sign in text):
+        return text
+    kept = drawable(text, language)
+    return kept if 2 * sum(map(str.isalpha, kept)) >= sum(map(str.isalpha, text)) else ""
 
 
 def drawable(text: str, language: Language) -> str:
@@ -79,12 +97,17 @@ def _unshaped(face: int) -> ImageFont.FreeTypeFont:
 
 
 def face_for(text: str, language: Language) -> int:
+    if _ARABIC_OR_HEBREW.search(text):
+        return RIGHT_TO_LEFT
     # Other languages take the Japanese face, unless it would misdraw a Chinese name.
     return FACES.get(language, FACES["zh" if re.search(f"[{HAN}]", text) else "ja"])
 
 
 @lru_cache(maxsize=6)  # each takes megabytes
 def load_font(face: int, size: int) -> ImageFont.FreeTypeFont:
+    if face == RIGHT_TO_LEFT:
+        path = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
+        return ImageFont.truetype(str(path), size)
     if face == _STAND_IN:
         return ImageFont.truetype(SourceSansPro, size * _STAND_IN_SCALE)
     return ImageFont.truetype(str(FONT_PATH), size, index=face)

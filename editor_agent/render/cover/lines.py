@@ -72,9 +72,9 @@ def _units(text: str) -> Iterator[str]:
 
 def _penalty(before: str, after: str) -> float:
     """How much a line break between the two would trip the reader."""
-    if not after or re.search(r"([:?!.—–] |[：？！。—])$", before[-2:]):
+    if not after or re.search(r"([:?؟!.—–] |[：？！。—])$", before[-2:]):
         return 0
-    if before.rstrip()[-1:] in ",;，；、》」』”）" or after[0] in "《「『“（(":
+    if before.rstrip()[-1:] in ",;،؛，；、》」』”）" or after[0] in "《「『“（(":
         return 0.3
     is_quoted = any(before.rfind(opening) > before.rfind(closing) for opening, closing in ("《》", "「」", "“”"))
     return _penalty_in_a_phrase(before, after) + (1 if is_quoted else 0)
