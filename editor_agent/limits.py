@@ -44,6 +44,6 @@ MAX_TOKENS = 300_000
 
 # When to give up
 MAX_RETRY_AFTER = 120  # seconds
-INTERRUPT_SECONDS = 10  # for the calls that are out at Ctrl-C
+INTERRUPT_SECONDS = 60  # for the calls that are out at Ctrl-C; a writer takes twenty or more
 FAILURES_TO_PARK = 3
 OUTAGES_TO_STOP = 8  # articles in a row

@@ -59,6 +59,7 @@ class Service:
     url: str
     key: str = field(default="", repr=False)
     variable: str = ""  # its settings' names begin with this
+    hides_saved_key: bool = False  # its key is the environment's, and `.env` has another
 
     @property
     def is_on_this_machine(self) -> bool:

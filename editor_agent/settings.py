@@ -1,10 +1,9 @@
 """Settings from the environment and `.env`, validated once."""
 
-import io
 import math
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,8 +11,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from editor_agent.abilities import CAPABLE, EMBEDDED, Abilities
+from editor_agent.env_file import saved_settings
 from editor_agent.errors import UsageError, require_anthropic_extra
-from editor_agent.files import read_text
 from editor_agent.messages import changed, say
 from editor_agent.services import ENGINES, PROVIDERS, Service
 
@@ -51,10 +50,14 @@ class Settings:
     @classmethod
     def load(cls, env: Mapping[str, str] | None = None, *, model: "str | BaseChatModel | None" = None) -> "Settings":
         """From `env`, or else from the environment over `.env` in the working directory."""
-        values = {name: value.strip() for name, value in (_environment() if env is None else env).items()}
+        saved = saved_settings() if env is None else {}
+        values = {name: value.strip() for name, value in (saved | dict(os.environ) if env is None else env).items()}
         values = {name: value for name, value in values.items() if value}
         services = {name: _service(values, name, engine.url, [name.upper()]) for name, engine in ENGINES.items()}
         services |= {name: _service(values, name, each.url, each.variables) for name, each in PROVIDERS.items()}
+        for name, each in services.items():
+            if saved.get(f"{each.variable}_API_KEY", each.key).strip() != each.key:
+                services[name] = replace(each, hides_saved_key=True)
         services["wordpress"] = Service(
             "wordpress", _address(values, "WORDPRESS_URL", ""), _key(values, "WORDPRESS_PASSWORD")
         )
@@ -136,26 +139,6 @@ class Settings:
     def require_extras(self) -> None:
         if "anthropic" in (self.provider, self.own_judge and self.own_judge.provider):
             require_anthropic_extra()
-
-
-def _environment() -> dict[str, str]:
-    saved = dict(_saved(file)) if (file := Path(".env")).is_file() else {}
-    for name, value in saved.items():  # these are read by libraries, straight from the environment
-        if value and (name.upper().endswith("_PROXY") or name.startswith("HF_")):
-            os.environ.setdefault(name, value)
-    return saved | dict(os.environ)
-
-
-def _saved(file: Path) -> Iterator[tuple[str, str]]:
-    """A line that was passed over would lose its key, and quietly leave the writing to another model."""
-    from dotenv.parser import parse_stream
-
-    for name, value, (text, line), broken in parse_stream(io.StringIO(read_text(file))):
-        if broken or (name and not re.fullmatch(r"\w+" if value is None else r"[\w.-]+", name)):
-            line += text.removesuffix(text.lstrip()).count("\n")  # it begins at the blank lines before it
-            raise UsageError(say("env-line-broken", file=file, line=line))
-        if name:
-            yield name, value or ""
 
 
 def _service(values: Mapping[str, str], name: str, url: str, variables: Sequence[str]) -> Service:

@@ -56,6 +56,10 @@ def failure(service: Service, status: int, body: Any, headers: Mapping[str, str]
     whole = one_line(f"{status} {service.name} {body}")
     kind, code = next((kind, code) for pattern, kind, code in _MEANINGS if re.match(pattern, whole, re.I))
     message = say("answered", service=service.name, status=status, words=words)
+    if code == "key-refused" and not service.key:
+        code = "key-missing"
+    elif code == "key-refused" and service.hides_saved_key:
+        code = "key-hidden"
     if code and service.variable:  # a program's own model has no settings of ours
         variables = {"variable": f"{service.variable}_API_KEY", "address": f"{service.variable}_BASE_URL"}
         message = say(code, service=service.name, answer=message, choice=choice, **variables)

@@ -36,9 +36,11 @@ class InFlight:
             self._is_closed = True
             return self._count
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float) -> int:
+        """Gives how many are still out."""
         with self._changed:
             self._changed.wait_for(lambda: not self._count, seconds)
+            return self._count
 
     def end(self) -> None:
         self._has_ended.set()

@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from editor_agent.article import Usage
@@ -52,6 +53,7 @@ class Ledger:
     patient: bool = True
     _begun: float = field(default_factory=time.time)
     _spent: list[Usage] = field(default_factory=list)
+    _slowed_by: set[str] = field(default_factory=set)
 
     def pay(self, call: Call[T]) -> T:
         request = digest(call.service, call.request)
@@ -71,7 +73,7 @@ class Ledger:
         complaint = ""
         while True:
             pause = 0.0
-            with gate_of(call.service).seat(self.limits.database, self._begun, self.limits.sleep):
+            with gate_of(call.service).seat(self.limits.database, self._begun, partial(self._keep_waiting, call)):
                 try:
                     return self._attempt(call, request, complaint)
                 except Throttled as error:
@@ -93,7 +95,14 @@ class Ledger:
         if stalls:
             gate.pause(database, self._pause_after(error, stalls))
         else:
+            self._keep_waiting(call)
+
+    def _keep_waiting(self, call: Call[T]) -> None:
+        """Each article that has to wait says why, once. Raises if the run has stopped."""
+        if call.service not in self._slowed_by:
+            self._slowed_by.add(call.service)
             self.report("notice", say("slowed", service=call.service))
+        self.limits.sleep()
 
     def _give_up_if_due(self, call: Call[T], error: Passing, of_its_kind: int, attempts: int) -> None:
         is_hurried = (call.optional or not self.patient) and attempts >= FEW_ATTEMPTS

@@ -48,7 +48,7 @@ def doctor(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     if args.json:
         print_json(findings)
     else:
-        print(f"{spent.calls} calls: {dollars(spent.cost)}")
+        print(f"The trials cost {dollars(spent.cost)}")
     return 2 if failed else 0
 
 

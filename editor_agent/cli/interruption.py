@@ -43,7 +43,8 @@ def _wind_down(number: signal.Signals) -> None:
         if count := IN_FLIGHT.close():
             calls = "the call that is out" if count == 1 else f"the {count} calls that are out"
             sys.stderr.write(f"Waiting up to {INTERRUPT_SECONDS} s to save {calls}. Ctrl-C again ends at once.\n")
-            IN_FLIGHT.wait(INTERRUPT_SECONDS)
+            if late := IN_FLIGHT.wait(INTERRUPT_SECONDS):
+                sys.stderr.write(f"{late} did not come back in time, and will be sent again by the next run.\n")
     finally:  # Ctrl-C may have ended the program that reads our output
         if sys.platform == "win32":
             _thread.interrupt_main(number)

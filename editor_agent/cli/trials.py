@@ -10,6 +10,7 @@ from langchain_core.messages import AIMessage, ToolMessage
 
 from editor_agent.article import Passage, Source
 from editor_agent.calls.ledger import Ledger
+from editor_agent.env_file import misspelt_names
 from editor_agent.errors import ArticleError, Outage, UsageError
 from editor_agent.factcheck import check_claims
 from editor_agent.graph import tools
@@ -38,6 +39,8 @@ class Trial:
 
 
 def trials(settings: Settings, outputs: OutputFolder) -> Iterator[Trial]:
+    if misspelt_names():
+        yield Trial(".env", _names)
     if settings.embedded:
         yield Trial("model", _embedded, "or set a key in .env")
     else:
@@ -65,6 +68,10 @@ def trials(settings: Settings, outputs: OutputFolder) -> Iterator[Trial]:
         yield Trial("wechat", _wechat)
     yield Trial("cover", _cover, "set it, or unset EDITOR_IMAGE_MODEL")
     yield Trial("output", lambda _: _output(outputs), "see --output")
+
+
+def _names(_: Ledger) -> str:
+    raise UsageError("; ".join(f"{name} is no setting: is it {meant}?" for name, meant in misspelt_names().items()))
 
 
 def _see(settings: Settings, name: str) -> str:

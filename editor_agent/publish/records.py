@@ -33,7 +33,14 @@ class Place:
 
     @property
     def words(self) -> str:
-        return say(f"place-{self.state}", address=self.address)
+        match self.state:
+            case "public":
+                return say("place-public", address=self.address)
+            case "draft":
+                return say("place-draft", address=self.address)
+            case "withdrawn":
+                return say("place-withdrawn", address=self.address)
+        return say("place-sent")
 
     @property
     def earlier(self) -> str:

@@ -1,8 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from editor_agent.cli import run
+from editor_agent.env_file import VARIABLES
 from editor_agent.models import embedded
 from tests.simulator import Reply
 
@@ -94,3 +97,28 @@ def test_pages_that_cannot_be_read_are_a_fault_with_its_cause(sim, capsys, monke
 def test_a_judge_that_does_not_exist_is_named_by_its_own_variable(sim, capsys, monkeypatch):
     monkeypatch.setenv("EDITOR_JUDGE_MODEL", "deepseek:deepseek-chat")
     assert "name another in EDITOR_JUDGE_MODEL" in to_mend(capsys)["judge"]
+
+
+def test_a_misspelt_name_in_the_env_file_is_named_and_another_program_s_is_not(sim, capsys):
+    Path(".env").write_text("DEEPSEEK_APIKEY=secret\nEDITOR_MODLE=openai\nAWS_REGION=eu\n")
+    first, second = to_mend(capsys)[".env"].split("; ")
+    assert first == "DEEPSEEK_APIKEY is no setting: is it DEEPSEEK_API_KEY?" and second.endswith("EDITOR_MODEL?")
+
+
+def test_every_variable_of_the_example_file_and_the_docs_is_known():
+    root = Path(__file__).parent.parent.parent
+    text = (root / ".env.example").read_text() + (root / "docs/settings.md").read_text()
+    assert set(re.findall(r"\b(?:EDITOR|WORDPRESS|WECHAT)_[A-Z_]*[A-Z]\b|\b[A-Z]+_API_KEY", text)) <= VARIABLES
+
+
+def test_a_refused_key_that_hides_the_one_in_the_env_file_is_named_so(sim, capsys):
+    Path(".env").write_text("SERPER_API_KEY=the-good-key\nSERPER_API_KEY=\n")
+    sim.script = lambda request: Reply({"message": "Unauthorized."}, 403) if request.path == "/search" else None
+    assert "overrides the key in .env" in to_mend(capsys)["search"]
+
+
+def test_a_key_that_is_not_set_is_not_called_refused(sim, capsys, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.setenv("EDITOR_MODEL", "openai")
+    sim.script = lambda request: Reply({"error": "No key"}, 401) if "messages" in request.body else None
+    assert "OPENAI_API_KEY is not set" in to_mend(capsys)["model"]

@@ -1,7 +1,8 @@
 """Corrections, withdrawals and later dates, in the exports."""
 
 import json
-from datetime import datetime
+import re
+from datetime import date, datetime
 from pathlib import Path
 
 import openpyxl
@@ -63,6 +64,34 @@ def test_a_corrected_title_and_lead_reach_the_index_the_feed_and_the_cover(outpu
     run_export("html", outputs, site)
     assert not [name for name, data in files_in(site).items() if b"harbor" in data or b"21,000" in data]
     assert (site / slug / "cover.png").read_bytes() == cover_of(corrected)
+
+
+def test_a_correction_moves_the_feed_s_date_and_a_new_look_does_not(outputs, site):
+    def updated():
+        return re.findall(r"<updated>(.*)</updated>", (site / "feed.xml").read_text())
+
+    slug = add(outputs)
+    run_export("html", outputs, site)
+    run_export("html", outputs, site, title="Another")
+    assert updated() == ["2026-06-01T09:00:00+00:00"] * 2
+    edit(outputs, slug, "12,000", "13,000")
+    run_export("html", outputs, site)
+    corrected = updated()
+    run_export("html", outputs, site, title="A third")
+    assert updated() == corrected and all(each.startswith(str(date.today())) for each in corrected)
+
+
+@pytest.mark.parametrize("kind", ["html", "hugo", "wechat"])
+def test_a_picture_that_the_article_no_longer_shows_is_deleted_unless_someone_changed_it(kind, outputs, site):
+    slug = add(outputs)
+    for name in ("chart.png", "mine.png"):
+        Image.new("RGB", (40, 20)).save(outputs.path / slug / name)
+    edit(outputs, slug, "## Traffic", pictures := "![A](chart.png) ![B](mine.png)")
+    run_export(kind, outputs, site)
+    (site / slug / "mine.png").write_bytes(b"Mine")
+    edit(outputs, slug, pictures, "")
+    run_export(kind, outputs, site)
+    assert [(site / slug / name).exists() for name in ("chart.png", "mine.png")] == [False, True]
 
 
 def test_an_article_with_a_later_date_is_not_yet_on_the_site(outputs, site):

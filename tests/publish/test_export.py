@@ -180,7 +180,7 @@ def test_the_command_is_quiet_until_something_fails(outputs, site, capsys):
     slug, held = add(outputs), add(outputs, "Cranes", reasons=["thin sources"])
     assert command() == (
         0,
-        f"created  {site / slug / 'index.md'}\n1 created, 1 held\n",
+        f"created  {slug}  {site / slug / 'index.md'}\n1 created, 1 held\n",
         f"held: {held}: thin sources\n",
     )
     assert [outcome["result"] for outcome in json.loads(command(json=True)[1])] == ["unchanged", "held"]

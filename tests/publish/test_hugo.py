@@ -90,3 +90,15 @@ def test_lists_have_no_broken_cover_and_marks_stand_apart_and_bold_is_bold(outpu
     listed, page = read_page(posts / "index.html"), read_page(posts / slug / "index.html")
     assert not listed.xpath("//img") and "The harbour is busy." in listed.text_content()
     assert "2025.1\xa02 [^1][^2] 甲“要点：”乙" in page.text_content() and page.findtext(".//strong") == "“要点：”"
+
+
+def test_a_source_has_one_way_back_and_a_mark_is_not_copied_into_a_figure(outputs, build):
+    table = "| Quay | Ships |\n| --- | --- |\n| North | 822 [1] |\n| South | 410 [1] |"
+    slug = add(outputs, "Cranes", f"- Up by 822 [1]\n\n{'It is busy![1] ' * 23}\n\n{table}")
+    edit(outputs, slug, "Up by", "Mine.[^mine] Up by")
+    edit(outputs, slug, "\n[^1]: ", "\n[^mine]: A remark\n[^1]: ")
+    page = read_page(build() / slug / "index.html")
+    assert len(page.xpath("//a[@class='footnote-backref']")) == 2 and len(page.xpath("//a[@href='#fn:2']")) == 25
+    assert "Harbour report" in page.get_element_by_id("fn:2").text_content()
+    assert [cell.text_content() for cell in page.iter("td")] == ["North", "822", "South", "410"]
+    assert "822\xa02" in page.text_content() and "busy!²" in page.text_content()

@@ -60,7 +60,8 @@ class Account:
             return {"access_token": self.token, "expires_in": 7200}
         assert b"\\u" not in request.body
         if route == "draft/batchget":
-            return {"item": [{"media_id": id, "content": {"news_item": [each]}} for id, each in self.drafts.items()]}
+            items = [{"media_id": id, "content": {"news_item": [each]}} for id, each in self.drafts.items()]
+            return {"item": items[::-1][body["offset"] :][: min(20, body["count"])]}
         if route == "draft/add":
             [article] = body["articles"]
             self.drafts[key := f"draft-{len(self.drafts)}"] = self.as_kept(article)
@@ -121,6 +122,32 @@ def test_a_draft_that_was_sent_is_not_made_again(account, outputs):
     account.drafts.clear()
     edit(outputs, slug, "Traffic", "Berths")
     assert results(outputs) == ["left"] and not account.drafts
+
+
+def test_a_draft_is_a_place_for_status_publish_and_remove(account, outputs, cli):
+    slug = add(outputs)
+    results(outputs)
+    assert "a draft at WeChat's drafts; `withdraw` it first" in cli("remove", slug).stderr
+    edit(outputs, slug, "Traffic", "Berths", approve=False)
+    [outcome] = publish(WeChat(SETTINGS, outputs))
+    assert outcome.outdated and "an earlier version is still a draft" in outcome.notes[-1]
+    [entry] = json.loads(cli("status", "--json").stdout)["articles"]
+    assert entry["places"] == [{"service": "wechat", "address": "WeChat's drafts", "state": "draft"}]
+    assert "withdraw it with that account's settings" in cli("withdraw", slug).stderr
+    list(withdraw(SETTINGS, outputs, slug))
+    assert not account.drafts and cli("remove", slug).returncode == 0
+
+
+def test_it_is_known_which_of_many_drafts_have_left(account, outputs, cli):
+    slugs = [add(outputs, f"Quay {number}") for number in range(22)]
+    results(outputs)
+    del account.drafts[next(key for key, draft in account.drafts.items() if draft["title"] == "Quay 3")]
+    assert set(results(outputs)) == {"unchanged"}
+    states = {
+        each["slug"]: each["places"][0]["state"] for each in json.loads(cli("status", "--json").stdout)["articles"]
+    }
+    assert states == dict.fromkeys(slugs, "draft") | {slugs[3]: "sent"}
+    assert "only in WeChat" in cli("remove", slugs[3]).stdout
 
 
 def test_a_lost_answer_makes_no_second_draft_and_shows_no_token(account, outputs):

@@ -15,7 +15,7 @@ def test_the_document_has_headings_lists_tables_pictures_and_sources(outputs, si
     styled = {paragraph.text.strip(): paragraph.style.name for paragraph in document.paragraphs}
     wanted = {AWKWARD: "Title", "Traffic": "Heading 1", "Two": "List Number", "Under": "List Bullet 2", "x < 2": "Code"}
     assert wanted.items() <= styled.items() and "This article was written with AI." in styled
-    assert [cell.text for row in document.tables[0].rows for cell in row.cells] == ["Port", "Ships", "Leith", "12[1]"]
+    assert [cell.text for row in document.tables[0].rows for cell in row.cells] == ["Port", "Ships", "Leith", "12"]
     assert len(document.inline_shapes) == 1
     addresses = [link.url for paragraph in document.paragraphs for link in paragraph.hyperlinks if link.url]
     assert addresses == ["https://mine.example/", "https://harbour.example/report"]

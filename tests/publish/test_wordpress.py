@@ -27,13 +27,12 @@ from tests.publish.articles import AWKWARD, add, edit
 
 
 class Blog:
-    """One test's part of the site: the posts that hold its own word, and the pictures that came after it began."""
+    """One test's part of the site: the posts and the pictures that hold its own word."""
 
     def __init__(self, outputs):
         self.outputs, self.word = outputs, f"{uuid.uuid4().hex[:11]}0"
         self.url = os.environ["TEST_WORDPRESS_URL"]
         self.passwords = json.loads(os.environ["TEST_WORDPRESS_PASSWORDS"])
-        self.old_media = {media["id"] for media in self.call("GET", "media?orderby=id")}
 
     def call(self, method, route, **fields):
         url = f"{self.url}/wp-json/wp/v2/{route}"
@@ -70,7 +69,7 @@ class Blog:
         return self.call("GET", f"posts?search={self.word}&status=any&context=edit&orderby=id&order=asc")
 
     def media(self):
-        return [media for media in self.call("GET", "media?orderby=id") if media["id"] > max(self.old_media, default=0)]
+        return [media for media in self.call("GET", "media?orderby=id&per_page=100") if self.word in media["alt_text"]]
 
 
 def settings(url, user="admin", password="abcd efgh ijkl"):
@@ -190,41 +189,54 @@ def test_a_deleted_post_is_not_brought_back(force, blog):
     assert blog.posts() == []
 
 
-def open_in_the_block_editor(blog, browser):
+def open_in_the_block_editor(blog, browser, post):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
     page.goto(f"{blog.url}/wp-login.php")
     page.evaluate(
         "([name, word]) => { user_login.value = name; user_pass.value = word }", ["admin", blog.passwords["login"]]
     )
     page.click("#wp-submit")
-    page.goto(f"{blog.url}/wp-admin/post.php?action=edit&post={blog.posts()[0]['id']}")
-    page.wait_for_function("window.tinymce?.activeEditor?.initialized")
+    page.goto(f"{blog.url}/wp-admin/post.php?action=edit&post={post}")
+    page.locator(".wp-block-post-title").wait_for()
     page.evaluate("wp.data.dispatch('core/preferences').set('core/edit-post', 'welcomeGuide', false)")
     return page
 
 
-def test_the_block_editor_s_publish_is_no_edit_but_typing_there_is(blog, browser, cli):
-    body = (
-        "A **busy** year & more.[1] Again.[1]\n\n- One\n- Two\n\n| a |\n| --: |\n| 1 |\n\n```\nx[1] < 2\n```\n\n> Said"
-    )
-    slug = blog.add("Ships & [ports]", body)
-    blog.publish()
-    sent = blog.posts()[0]["content"]["raw"]
-    page = open_in_the_block_editor(blog, browser)
-    page.locator(".mce-content-body h2").first.click()
-    page.get_by_role("button", name="Publish", exact=True).click()
-    page.locator(".editor-post-publish-panel .editor-post-publish-button").click()
-    page.get_by_text("is now live").wait_for()
-    assert blog.posts()[0]["content"]["raw"] != sent
-    edit(blog.outputs, slug, "Traffic", "Berths")
-    assert blog.results() == ["updated"]
-
-    page = open_in_the_block_editor(blog, browser)
-    page.locator(".mce-content-body h2").first.click()
-    page.keyboard.type("Mine")
-    page.locator(".wp-block-post-title").click()
+def save_in_the_editor(page):
     page.get_by_role("button", name="Update", exact=True).click()
     page.locator(".components-snackbar").wait_for()
+
+
+BLOCKS = """() => {
+    const all = blocks => blocks.flatMap(block => [block, ...all(block.innerBlocks)]);
+    return all(wp.data.select('core/block-editor').getBlocks()).map(block => block.isValid ? block.name : 'invalid');
+}"""
+
+
+@pytest.mark.parametrize("user", ["admin", "author"])
+def test_a_post_is_in_the_editor_s_own_blocks_and_saving_is_no_edit_but_typing_is(user, blog, browser, cli):
+    body = "A **busy** year & more.[1] Again.[1]\n\n- One\n  - Under\n- Two\n\nThen:\n\n3. Three\n\n### Sub\n\n"
+    slug = blog.add("Ships & [ports]", body + "| a |\n| --- |\n| 1 [1] |\n\n```py\nx[1] < 2\n  y\n```\n\n> Said")
+    (blog.outputs.path / slug / "quay.png").write_bytes(new_picture())
+    edit(blog.outputs, slug, "| --- |", "| --: |")
+    edit(blog.outputs, slug, "## Traffic", "![A & B](quay.png)\n\n## Traffic")
+    blog.publish(live=True, user=user)
+    [sent] = blog.posts()
+    page = open_in_the_block_editor(blog, browser, sent["id"])
+    kinds = ["group", "paragraph", "image", "heading", "list", "list-item", "table", "code", "quote"]
+    assert set(page.evaluate(BLOCKS)) == {f"core/{kind}" for kind in kinds}
+    page.locator("h2.wp-block-heading").first.click()
+    page.keyboard.type("x")
+    page.keyboard.press("Backspace")
+    save_in_the_editor(page)
+    assert blog.posts()[0]["content"]["raw"] != sent["content"]["raw"]
+    edit(blog.outputs, slug, "Traffic", "Berths")
+    assert blog.results(user=user) == ["updated"]
+
+    page = open_in_the_block_editor(blog, browser, sent["id"])
+    page.locator("h2.wp-block-heading").first.click()
+    page.keyboard.type("Mine")
+    save_in_the_editor(page)
     edit(blog.outputs, slug, "Berths", "Quays")
     done = cli("publish", "--quiet", env=blog.env())
     assert "edited on WordPress" in done.stderr and "--force" in done.stderr
@@ -265,6 +277,93 @@ def test_a_held_article_s_address_is_shown_and_withdraw_takes_it_down(user, blog
     approve(blog.outputs, slug)
     assert blog.results(live=True, user=user) == ["updated"]
     assert "Berths" in requests.get(outcome.place, timeout=60).text and blog.posts()[0]["featured_media"]
+
+
+def add_with_a_chart(blog):
+    slug = blog.add()
+    (blog.outputs.path / slug / "chart.png").write_bytes(new_picture())
+    edit(blog.outputs, slug, "## Traffic", "![Chart](chart.png)\n\n## Traffic")
+    return slug
+
+
+def is_served(address):
+    return requests.get(address, timeout=60).ok
+
+
+def test_a_corrected_or_deleted_chart_leaves_its_address(blog):
+    slug = add_with_a_chart(blog)
+    blog.publish(live=True)
+    wrong, cover = blog.media()
+    (blog.outputs.path / slug / "chart.png").write_bytes(new_picture())
+    assert blog.results() == ["updated"]
+    right = blog.media()[0]
+    assert [is_served(each["source_url"]) for each in (wrong, right, cover)] == [False, True, True]
+    edit(blog.outputs, slug, "![Chart](chart.png)", "")
+    assert blog.results() == ["updated"] and blog.media() == [cover]
+
+
+def test_an_edited_post_comes_back_from_a_withdrawal_with_its_words_and_its_pictures(blog):
+    slug = add_with_a_chart(blog)
+    blog.publish(live=True)
+    blog.set(content=blog.posts()[0]["content"]["raw"].replace("Traffic", "Mine"))
+    assert blog.withdraw(slug) == ["withdrawn"] and not blog.media()
+    approve(blog.outputs, slug)
+    assert blog.results(live=True) + blog.results(live=True) == ["updated", "unchanged"]
+    [post] = blog.posts()
+    [chart] = html.fromstring(post["content"]["rendered"]).xpath("//img/@src")
+    assert (post["status"], "Mine" in post["content"]["raw"]) == ("publish", True)
+    assert is_served(chart) and post["featured_media"]
+
+
+def test_an_edited_post_stays_down_if_the_article_was_corrected_since_its_withdrawal(blog):
+    slug = add_with_a_chart(blog)
+    blog.publish(live=True)
+    blog.set(content=blog.posts()[0]["content"]["raw"].replace("Traffic", "Mine"))
+    blog.withdraw(slug)
+    edit(blog.outputs, slug, "12,000", "13,000", approve=False)
+    approve(blog.outputs, slug)
+    [outcome] = blog.publish(live=True)
+    assert (outcome.result, outcome.outdated, blog.posts()[0]["status"]) == ("left", True, "draft")
+
+
+def test_a_draft_is_a_place_for_status_publish_remove_and_withdraw(blog, cli):
+    slug = blog.add()
+    [draft] = blog.publish()
+    assert f"a draft at {draft.place}" in cli("status").stdout
+    assert f"a draft at {draft.place}; `withdraw` it first" in cli("remove", slug).stderr
+    edit(blog.outputs, slug, "Traffic", "Berths", approve=False)
+    assert blog.publish()[0].outdated
+    assert cli("withdraw", slug, env=blog.env()).stdout == f"withdrawn  {slug}  {draft.place}\n1 withdrawn\n"
+    assert not blog.publish()[0].outdated
+    assert f"its withdrawn draft is at {draft.place}" in cli("remove", slug).stdout
+
+
+def test_a_given_date_and_author_reach_the_post(blog):
+    author = blog.call(
+        "POST", "users", username=blog.word, email=f"{blog.word}@a.example", password="x", roles=["author"]
+    )
+    blog.add(front={"date": "2020-05-31T09:00:00+08:00", "author": blog.word})
+    blog.add("Cranes", front={"author": "Ana <Reis>"})
+    blog.publish(live=True)
+    guest, own = sorted(blog.posts(), key=lambda post: post["slug"])
+    assert (own["date_gmt"], own["author"]) == ("2020-05-31T01:00:00", author["id"])
+    assert "By " not in own["content"]["raw"] and "By Ana &lt;Reis&gt;" in guest["content"]["raw"]
+    assert guest["date_gmt"] > "2026-06-02"  # the day on which it was written is no date of anyone's choosing
+
+
+def test_a_user_who_may_not_choose_the_author_gets_a_byline(blog):
+    blog.add(front={"author": "admin"})
+    assert blog.results(user="author") == ["created"] and "By admin" in blog.posts()[0]["content"]["raw"]
+
+
+def test_a_source_has_one_way_back_however_often_it_is_cited(blog):
+    blog.add("Cranes", "It is busy.[1] " * 24)
+    blog.publish()
+    content = html.fromstring(blog.posts()[0]["content"]["rendered"])
+    assert content.text_content().count("↑") == 1 and len(content.xpath("//sup/a")) == 24
+    assert all(
+        content.get_element_by_id(href[1:]) is not None for href in content.xpath("//a/@href[starts-with(.,'#')]")
+    )
 
 
 def test_a_later_date_schedules_the_post_and_follows_a_change(blog):

@@ -46,6 +46,9 @@ class Account:
         body, now, each_second = request.body, time.time(), self.tokens_a_minute / 60 * speed
         prompt = str(body.get("tools") or "") + "".join(map(as_text, body["messages"]))
         wanted = count_tokens(prompt) + providers.token_cap(body)
+        if wanted > self.tokens_a_minute:
+            message = f"Request too large for {body['model']} on tokens per min (TPM): Limit {self.tokens_a_minute}."
+            return {"error": {"message": message, "type": "tokens", "code": "rate_limit_exceeded"}}, {}
         self._used, self._when = max(0, self._used - (now - self._when) * each_second), now
         seconds = (self._used + wanted - self.tokens_a_minute) / each_second
         if seconds <= 0:
