@@ -19,6 +19,7 @@ from editor_agent.editing.refreshing import refresh
 from editor_agent.language import length, split_sentences
 from editor_agent.runs.workspace import Workspace
 from editor_agent.sources.cutting import cut
+from editor_agent.sources.fingerprints import Version
 from editor_agent.sources.readers import Unreadable, extract
 from editor_agent.storage.output_folder import OutputFolder
 from tests.samples import make_article, shelve
@@ -79,7 +80,7 @@ LAYOUTS = [_with_adverts, _restyled, _reset, _without_its_frame]
 
 
 def _pages(data, dice):
-    """Each with the sentences that an article cites from it, and their passages."""
+    """Each with what an article keeps of it: the sentences that it cites with their passages, and its fingerprint."""
     pages = rows(data / "web" / "pages.jsonl")
     for page in dice.sample(pages, len(pages)):
         markup = (data / "web" / page["file"]).read_bytes().decode(page["encoding"], "replace")
@@ -90,14 +91,14 @@ def _pages(data, dice):
         lines = [(line, each) for each in passages for line in each.text.splitlines() if line[:1] not in "#|`-"]
         found = [(s.strip(), each) for line, each in lines for s in split_sentences(line) if 12 <= length(s) <= 70]
         if len(found) >= CITED:
-            yield markup, dice.sample(found, CITED)
+            yield markup, (dice.sample(found, CITED), Version(passages).fingerprint)
 
 
 def _cases(data, dice):
     pages, changed = list(_pages(data, dice)), []
     for markup, cited in pages:
         kind, change = list(CHANGES.items())[len(changed) % len(CHANGES)]
-        usable = [sentence for sentence, _ in cited if sentence in markup and change(sentence) != sentence]
+        usable = [sentence for sentence, _ in cited[0] if sentence in markup and change(sentence) != sentence]
         if usable and len(changed) < CASES:
             changed.append((kind, markup.replace(usable[0], change(usable[0])), cited))
     restyled = []
@@ -120,18 +121,19 @@ def changed_sources(data, settings=None, seed=0):
         )
         pages = {f"/case/{number}": Reply(markup, headers=headers) for number, (_, markup, _) in enumerate(cases)}
         simulator.script = lambda request: pages.get(request.path)
-        articles = [_article(simulator.url + path, case[2]) for path, case in zip(pages, cases, strict=True)]
+        articles = [_article(simulator.url + path, *case[2]) for path, case in zip(pages, cases, strict=True)]
         slugs = [shelve(workspace.outputs, article) for article in articles]
         with ThreadPoolExecutor(len(slugs)) as pool:
             results = list(zip((case[0] for case in cases), pool.map(partial(refresh, workspace), slugs), strict=True))
     return results[: len(changed)], results[len(changed) :]
 
 
-def _article(url, cited):
+def _article(url, cited, fingerprint):
     passages = [replace(passage, source=Source("A page", url)) for _, passage in cited]
     units = [
         Sentence(escape(words), block=block, cites=[passage.id], verdict="supported", evidence=[words])
         for block, (words, passage) in enumerate(cited)
     ]
     section = Section(Sentence("Facts", "heading"), units, passages)
-    return make_article(assignment=assign(f"Case {url.rpartition('/')[2]}", lang="en"), sections=[section])
+    assignment = assign(f"Case {url.rpartition('/')[2]}", lang="en")
+    return make_article(assignment=assignment, sections=[section], fingerprints={url: fingerprint})

@@ -20,7 +20,8 @@ async def main(given):
     turns = asyncio.Semaphore(64)
     if Path(given).is_file():
         topics = Path(given).read_text("utf-8").splitlines()
-        await asyncio.gather(*(report(topic, f"article-{number}.md", turns) for number, topic in enumerate(topics)))
+        reports = [report(topic, f"article-{number}.md", turns) for number, topic in enumerate(topics)]
+        await asyncio.gather(*reports, return_exceptions=True)  # one that a limit has ended holds back no other
     else:
         await report(given, "article.md", turns)
 

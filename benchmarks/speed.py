@@ -102,7 +102,7 @@ def _report(name, runs, words):
 
 
 def batch(folder, count=512):
-    """Default articles, each program started once. 128 at a time suit ours, and 64 keep the rival's core busy."""
+    """Default articles, each program started once. 112 at a time suit ours, and 64 keep the rival's core busy."""
     print(f"{count} topics")
     with simulator() as env:
         ours = _batch(folder, env, count)
@@ -126,7 +126,8 @@ def accounts(folder, count=32):
     with simulator(pace="openai", limit=f"--tokens-a-minute={TOKENS_A_MINUTE}") as env:
         if rival := _rival(env):
             command, its_env = rival
-            _report_limited("gpt-researcher", measure([*command, "topics.txt"], its_env, folder), count)
+            run = measure([*command, "topics.txt"], its_env, folder)
+            _report_limited("gpt-researcher", run, sum(bool(each.stat().st_size) for each in Path(folder).glob("*.md")))
     print(f"{count} topics with three requests in flight")
     with simulator(pace="openai", limit="--in-flight=3") as env:
         env |= {"EDITOR_MODEL": "glm", "GLM_API_KEY": "any-key", "GLM_BASE_URL": env["OPENAI_BASE_URL"]}
@@ -138,7 +139,7 @@ def accounts(folder, count=32):
 def _report_limited(name, run, count, least=0):
     refused = sum(request["status"] == 429 for request in run.log)
     print(
-        f"  {name}: {run.wall:.0f} s, {60 * count / run.wall:.1f} articles a minute, "
+        f"  {name}: {count} written in {run.wall:.0f} s, {60 * count / run.wall:.1f} articles a minute, "
         f"{refused} of {run.count('model')} calls refused"
         + (f", {run.wall / least:.2f} times the least time" if least else "")
     )
@@ -154,7 +155,7 @@ def large(folder):
 
 def _batch(folder, env, count, *options):
     Path(folder, "topics.txt").write_text("\n".join(topics(count)), "utf-8")
-    command = [*COMMAND, "batch", "topics.txt", "--concurrency=128", "--output", count, *options]
+    command = [*COMMAND, "batch", "topics.txt", "--concurrency=112", "--output", count, *options]
     run = measure(command, env | NO_SEARCH_LIMIT, folder)
     _report_batch("editor-agent", run, count)
     return run
