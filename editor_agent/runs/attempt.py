@@ -87,7 +87,7 @@ def _save(workspace: Workspace, slug: str, files: dict[str, bytes]) -> Article:
         files = files | {"article.json": with_earlier.to_json().encode()}
     unfinished.set_saved_date(outputs.database, workspace.key(slug), article.date)
     outputs.put(slug, files)
-    workspace.forget(slug)
+    workspace.clear_progress(slug)
     return article
 
 

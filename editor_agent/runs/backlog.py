@@ -138,7 +138,7 @@ def _sweep(workspace: Workspace, assignments: list[Assignment]) -> None:
     for slug, saved_date in unfinished.saved_dates(outputs.database, outputs.prefix).items():
         with suppress(Timeout, BadFile), outputs.lock(slug, wait=False):
             if outputs.load(slug).date == saved_date:
-                workspace.forget(slug)
+                workspace.clear_progress(slug)
     current = {each.series: each.edition for each in assignments if each.edition}
     for slug, waiting in outputs.index.assignments(unwritten=True).items():
         old, new = waiting.edition, current.get(waiting.series, "")

@@ -24,7 +24,7 @@ from editor_agent.runs.backlog import Backlog, close_forced, sort_out, take_back
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.dossier import dossier_bytes
-from editor_agent.storage import unfinished
+from editor_agent.storage import stops, unfinished
 
 _EDITION_FORMS = {"day": "%Y-%m-%d", "week": "%G-W%V"}
 
@@ -74,8 +74,9 @@ def run_batch(
     Reporter("", workspace.watcher)("stage", "batch", articles=len(backlog.due))
     terms = limits or Limits(workspace.outputs.database)
     run = _Run(workspace, backlog, terms, lambda each: how(workspace, each, terms, force), quote, concurrency)
-    with terms.funded(budget):
+    with stops.taken_on(workspace.outputs, [each.slug for each in backlog.due]), terms.funded(budget):
         run.work_through()
+        run.note_the_rest()
     written = any(outcome.result == "written" for outcome in backlog.outcomes.values())
     if isinstance(run.stop, UsageError) and not written:
         take_back(workspace, backlog)
@@ -108,6 +109,15 @@ class _Run:
             for assignment in self.running.values():  # the process is about to end, and they are not to blame
                 unfinished.clear_crashes(self.limits.database, self.workspace.key(assignment.slug))
             raise
+
+    def note_the_rest(self) -> None:
+        """Why the topics that it took on are still unwritten, where that is no fault of theirs."""
+        if not self.stop:
+            return
+        outcomes = [self.backlog.outcomes[each.slug] for each in self.backlog.due]
+        left = [outcome.slug for outcome in outcomes if outcome.result == "pending" or outcome.outage]
+        with suppress(RunStopped):  # the cause may be a full disk
+            stops.note(self.workspace.outputs, left, self.workspace.settings.redact(str(self.stop)))
 
     def _start_more(self, waiting: deque[Assignment]) -> None:
         """An article starts only if the money would finish it and all that are under way. The first always starts,

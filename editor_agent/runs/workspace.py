@@ -11,7 +11,7 @@ from editor_agent.calls.ledger import Ledger
 from editor_agent.calls.run_limits import Limits
 from editor_agent.progress import Reporter, Watcher
 from editor_agent.settings import Settings
-from editor_agent.storage import replies, unfinished
+from editor_agent.storage import bills, replies, unfinished
 from editor_agent.storage.database import storage_errors
 from editor_agent.storage.output_folder import OutputFolder
 
@@ -115,6 +115,13 @@ class Workspace:
             self.checkpointer.delete_thread(self.key(slug))
 
     def forget(self, slug: str) -> None:
+        """Give up its progress. What that has cost still counts as spent."""
+        used = replies.usage(self.outputs.database, self.key(slug))
+        self.clear_progress(slug)
+        if cost := sum(stage.cost or 0 for stage in used.values()):
+            bills.give_up(self.outputs.index.database, slug, cost)
+
+    def clear_progress(self, slug: str) -> None:
         """The row in `unfinished` goes last: while it is there, the next run knows that there is something to clear."""
         self.drop_checkpoints(slug)
         with storage_errors():

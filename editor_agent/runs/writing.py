@@ -29,7 +29,7 @@ CRASHES_TO_PARK = 3
 def write(
     workspace: Workspace, assignment: Assignment, limits: Limits, passed_over: Collection[str] = ()
 ) -> dict[str, bytes]:
-    """The files of the article's folder. Its progress is kept until `forget`, for when they are safe."""
+    """The files of the article's folder. Its progress is kept until `clear_progress`, for when they are safe."""
     database, key = workspace.outputs.database, workspace.key(assignment.slug)
     unfinished.count_crash(database, key)
     try:

@@ -88,6 +88,8 @@ class Index:
             date=datetime.now().astimezone().isoformat(timespec="seconds"),
             reasons=_stored([cause] if cause else []),
             failures=failures,
+            run="",
+            stop="",
         )
 
     def note_stop(self, slug: str, cause: str) -> None:

@@ -68,6 +68,19 @@ TABLES = {
                 PRIMARY KEY (service, process))""",
         ]
     ),
+    4: Step(
+        shared=[],
+        local=[
+            "ALTER TABLE articles ADD COLUMN run TEXT DEFAULT ''",
+            "ALTER TABLE articles ADD COLUMN stop TEXT DEFAULT ''",
+            "CREATE TABLE baselines (slug TEXT PRIMARY KEY, text TEXT)",
+            "CREATE TABLE bills (topic TEXT, date TEXT, cost DOUBLE PRECISION, PRIMARY KEY (topic, date))",
+            "CREATE TABLE given_up (topic TEXT, cost DOUBLE PRECISION)",
+            "INSERT INTO bills SELECT slug, date, cost FROM articles WHERE cost IS NOT NULL AND stamp <> ''",
+            # Every folder is indexed again, which gives it its baseline.
+            "UPDATE articles SET stamp = 'outdated' WHERE stamp <> ''",
+        ],
+    ),
 }
 
 

@@ -17,8 +17,9 @@ from editor_agent.errors import BadFile, EditedMeanwhile, UsageError, require_cl
 from editor_agent.files import decode, staged, write_whole
 from editor_agent.holds import WITHDRAWN
 from editor_agent.messages import say
-from editor_agent.storage import replies
+from editor_agent.storage import baselines, bills, replies, unfinished
 from editor_agent.storage.database import Database, Sqlite
+from editor_agent.storage.file_style import in_style_of
 from editor_agent.storage.index import Entry, Index
 
 EDITED = say("edited-since-check")
@@ -102,6 +103,18 @@ class OutputFolder:
         """`index.md` as it is now, with a person's edits, however their editor saved it."""
         return decode((self.path / slug / "index.md").read_bytes())
 
+    def baseline(self, slug: str) -> str | None:
+        """The text before any outside edit that has yet to be approved. Nothing, if no copy of it is left."""
+        if kept := baselines.find(self.index.database, slug):
+            return kept
+        checked = self.load(slug).text_hash
+        for version in sorted((self.path / ".history" / slug).glob("*/index.md"), reverse=True):
+            with suppress(UsageError, OSError):
+                text = decode(version.read_bytes())
+                if text_hash(text) == checked:
+                    return text
+        return None
+
     @contextmanager
     def lock(self, slug: str, wait: bool = True) -> Iterator[None]:
         """One writer to an article, across processes. Raises `filelock.Timeout` when it may not wait."""
@@ -133,11 +146,12 @@ class OutputFolder:
         folder = self.path / slug
         with self._draft(slug) as draft:
             draft.mkdir()
-            for name, data in files.items():
+            for name, data in self._styled(slug, files).items():
                 write_whole(draft / name, data)
             if folder.exists():
                 folder.rename(self._next_version(slug))
             draft.rename(folder)
+        baselines.delete(self.index.database, slug)
         self._index(slug)
 
     def update(self, article: Article, text: str, was: str, pictures: Mapping[str, bytes] | None = None) -> None:
@@ -159,7 +173,9 @@ class OutputFolder:
     def retire(self, slug: str) -> None:
         """Take it off the list. Its folder, if it has one, goes to the history."""
         if self.has(slug):
+            self._index(slug)  # for its latest cost
             (self.path / slug).rename(self._next_version(slug))
+        baselines.delete(self.index.database, slug)
         self.index.delete(slug)
 
     def _replace(self, slug: str, files: Mapping[str, bytes], was: str) -> None:
@@ -167,12 +183,20 @@ class OutputFolder:
         # Every byte is on the disk before the first file is replaced.
         with self._draft(slug) as old_version, ExitStack() as replacements:
             shutil.copytree(folder, old_version, symlinks=True)
-            for name, data in files.items():
+            for name, data in self._styled(slug, files).items():
                 replacements.enter_context(staged(folder / name, data))
             if self.text(slug) != was:
                 raise EditedMeanwhile(say("edited-meanwhile"))
             old_version.rename(self._next_version(slug))
+        baseline = baselines.find(self.index.database, slug)
+        if "index.md" in files and baseline and text_hash(baseline) == text_hash(was):
+            baselines.keep(self.index.database, slug, files["index.md"].decode())
         self._index(slug)
+
+    def _styled(self, slug: str, files: Mapping[str, bytes]) -> Mapping[str, bytes]:
+        if "index.md" not in files:
+            return files
+        return {**files, "index.md": in_style_of(self.path / slug / "index.md", files["index.md"])}
 
     @contextmanager
     def _draft(self, slug: str) -> Iterator[Path]:
@@ -206,6 +230,15 @@ class OutputFolder:
                 entries.append(replace(entry, cost=so_far))
         return entries
 
+    def spent(self) -> float:
+        """All that the folder's topics and articles have cost, those that were removed too."""
+        listed = {entry.slug for entry in self.entries()}
+        progress = replies.progress(self.database, self.prefix)
+        saved = unfinished.saved_dates(self.database, self.prefix)
+        billed = {slug for slug, date in saved.items() if bills.has(self.index.database, slug, date)}
+        under_way = sum(progress[slug].cost or 0 for slug in progress.keys() & (listed - billed))
+        return bills.total(self.index.database) + under_way
+
     def spent_on(self, slug: str) -> Usage:
         """All that the folder's article has cost. The index remembers the money when `article.json` is lost."""
         try:
@@ -226,12 +259,16 @@ class OutputFolder:
 
         stamp = self._stamp(slug)
         try:
-            article = self.load(slug)
-            reasons = article.reasons + ([EDITED] if text_hash(self.text(slug)) != article.text_hash else [])
+            article, text = self.load(slug), self.text(slug)
         except (UsageError, OSError) as error:
             self.index.record_unreadable(slug, str(error), stamp)
-        else:
-            self.index.record(article, plain(article.title.text), reasons, stamp)
+            return
+        is_checked = text_hash(text) == article.text_hash
+        reasons = article.reasons if is_checked else [*article.reasons, EDITED]
+        if is_checked and not (reasons and baselines.find(self.index.database, slug)):
+            baselines.keep(self.index.database, slug, text)
+        bills.record(self.index.database, article)
+        self.index.record(article, plain(article.title.text), reasons, stamp)
 
     def assignment(self, slug: str) -> Assignment:
         """What was asked for, whether or not it has been written."""
