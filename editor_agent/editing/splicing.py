@@ -101,6 +101,8 @@ def with_lines(text: str, span: str, words: str) -> str:
     if not found or not int(found[1]) < int(found[2]) <= len(lines):
         raise UsageError(say("no-such-part", part=repr(span)))
     first, last = int(found[1]), int(found[2])
+    while last > first + 1 and not lines[last - 1].strip():  # a list's lines take in the blank one after it
+        last -= 1
     if not words.strip() and last < len(lines) and not lines[last].strip():
         last += 1
     lines[first:last] = [words.strip("\n").rstrip()] if words.strip() else []
