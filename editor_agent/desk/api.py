@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 from editor_agent.assignment import assign
 from editor_agent.desk.feed import Feed
+from editor_agent.desk.leftovers import Left
+from editor_agent.desk.typed_topic import write_typed
 from editor_agent.desk.wording import language_for
 from editor_agent.desk.work import Desk, Written
 from editor_agent.editing import house_style, in_place, revising, saving
@@ -62,8 +64,19 @@ def articles(desk: Desk) -> JSONResponse:
 
 
 @router.post("/articles")
-def write(body: Topic, desk: Desk) -> dict[str, str]:
-    return {"slug": desk.write_typed(assign(**body.model_dump()))}
+def write(body: Topic, desk: Desk, language: Language) -> dict[str, str]:
+    slug, notice = write_typed(desk, assign(**body.model_dump()))
+    return {"slug": slug, "notice": in_language(notice, language)} if notice else {"slug": slug}
+
+
+@router.post("/stopped/retry")
+def retry_all(leftovers: Left) -> dict[str, list[str]]:
+    return {"slugs": leftovers.retry()}
+
+
+@router.post("/stopped/stop", status_code=204)
+def stop_the_rest(leftovers: Left) -> None:
+    leftovers.stop()
 
 
 @router.post("/articles/{slug}/retry")

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from editor_agent.desk import api, pages
 from editor_agent.desk.door import guarded
+from editor_agent.desk.leftovers import Leftovers
 from editor_agent.desk.work import Work
 from editor_agent.errors import EditorError, UsageError
 from editor_agent.messages import say
@@ -19,8 +20,10 @@ from editor_agent.runs.workspace import Workspace
 
 class _Server(uvicorn.Server):
     work: Work
+    leftovers: Leftovers
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.leftovers.stop()
         self.work.end_streams()  # or Ctrl-C would wait for each article that is being watched
         await super().shutdown(sockets)
 
@@ -28,6 +31,7 @@ class _Server(uvicorn.Server):
 def build_server(workspace: Workspace, token: str, model: str | None) -> uvicorn.Server:
     app = FastAPI(openapi_url=None)
     app.state.work = Work(workspace, model)
+    app.state.leftovers = Leftovers(app.state.work)
     app.include_router(api.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
@@ -35,7 +39,7 @@ def build_server(workspace: Workspace, token: str, model: str | None) -> uvicorn
         app.add_exception_handler(kind, _failed)
     # No access log, as the link holds the token.
     server = _Server(uvicorn.Config(guarded(app, token), log_level="error", lifespan="off"))
-    server.work = app.state.work
+    server.work, server.leftovers = app.state.work, app.state.leftovers
     return server
 
 

@@ -16,6 +16,14 @@ from editor_agent.render.html import to_html
 KEEP_ALIVE = 15
 
 
+def _worded(kind: str, payload: Any, language: str) -> Any:
+    if kind in ("notice", "retry", "error"):
+        return in_language(payload, language)
+    if kind == "tool_result" and payload["failed"]:
+        return payload | {"result": in_language(payload["result"], language)}
+    return payload
+
+
 class Feed:
     """Threads add to it; any number of streams read it."""
 
@@ -32,12 +40,13 @@ class Feed:
             return
         with self._lock:
             match event.kind:
-                case "tool_call" | "tool_result":
+                case "tool_call":
                     # Calls overlap, but each is reported and answered on one thread.
-                    if event.kind == "tool_call":
-                        self._calls[threading.get_ident()] = len(self._events)
+                    self._calls[threading.get_ident()] = len(self._events)
+                    self._add(event.kind, {"id": len(self._events), "name": event.text} | event.data)
+                case "tool_result":
                     call = self._calls.get(threading.get_ident())
-                    self._add(event.kind, {"id": call, "name": event.text} | event.data)
+                    self._add(event.kind, {"id": call, "name": event.text, "failed": False} | event.data)
                 case "draft":
                     self._add(event.kind, {"place": event.data["place"], "html": to_html(event.data["markdown"]).body})
                 case "section":
@@ -64,7 +73,7 @@ class Feed:
         """The server-sent events that follow the first `count`."""
         lines = []
         for kind, payload in self._events[count:]:
-            shown = in_language(payload, language) if kind in ("notice", "retry", "error") else payload
+            shown = _worded(kind, payload, language)
             lines.append(f"data: {json.dumps({'type': kind, kind: shown}, default=vars)}\n\n")
         return lines
 

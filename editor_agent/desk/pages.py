@@ -13,7 +13,10 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from markupsafe import Markup
 
 from editor_agent.assignment import is_url
+from editor_agent.desk.held_queue import Turn, turn_of
+from editor_agent.desk.leftovers import Left
 from editor_agent.desk.marking import against, marked
+from editor_agent.desk.outside_edits import other_fields, outside_edits
 from editor_agent.desk.wording import labels, language_for
 from editor_agent.desk.work import STATES, Desk, Work, Written
 from editor_agent.draft import parse_draft, plain
@@ -28,6 +31,7 @@ from editor_agent.publish.places import places_of
 from editor_agent.render.html import image_addresses, to_html
 from editor_agent.render.markdown import render_units, split_front_matter
 from editor_agent.render.pictures import DRAWN_COVER, MEDIA_TYPES, cover_in, pictures_in, read_picture
+from editor_agent.storage import stops
 from editor_agent.storage.index import Entry
 from editor_agent.storage.output_folder import text_hash
 
@@ -77,7 +81,12 @@ def problem(request: Request, status: int, message: str) -> Response:
 
 @router.get("/")
 def articles(
-    request: Request, desk: Desk, number: Annotated[int, Query(alias="page", ge=1)] = 1, q: str = "", state: str = ""
+    request: Request,
+    desk: Desk,
+    leftovers: Left,
+    number: Annotated[int, Query(alias="page", ge=1)] = 1,
+    q: str = "",
+    state: str = "",
 ) -> HTMLResponse:
     rows = desk.listed()
     words = q.casefold().split()
@@ -90,7 +99,9 @@ def articles(
         is_empty=not rows,
         shown=chosen[(number - 1) * PAGE_SIZE : number * PAGE_SIZE],
         counts={name: counts[name] for name in STATES if counts[name] or name == state},
-        spent=sum(entry.cost or 0 for entry, _ in rows),
+        spent=desk.outputs.spent(),
+        causes=Counter(leftovers.causes().values()),
+        to_come=leftovers.to_come(),
         query=q,
         chosen=state,
         number=number,
@@ -99,18 +110,18 @@ def articles(
 
 
 @router.get("/articles/{slug}")
-def article(request: Request, slug: str, desk: Desk) -> HTMLResponse:
+def article(request: Request, slug: str, desk: Desk, counted: str = "") -> HTMLResponse:
     entry = desk.entry(slug)
-    if not entry.is_written:
-        state = desk.state(entry)
-        is_the_desk_s = desk.busy("write", slug)
-        return page(request, "live" if is_the_desk_s else "unwritten", entry=entry, state=state)
-    held = [other for other in desk.outputs.entries() if other.status == "needs-review"]
-    later = held[held.index(entry) + 1 :] if entry in held else []
-    return _review(request, desk, entry, next((other for other in later + held if other != entry), None))
+    if entry.is_written:
+        return _review(request, desk, entry, turn_of(slug, desk.outputs.entries(), counted))
+    if desk.busy("write", slug):
+        return page(request, "live", entry=entry, is_stopping=desk.is_stopping(slug))
+    stopped = stops.causes(desk.outputs)
+    reasons = entry.reasons or ([stopped[slug]] if slug in stopped else [])
+    return page(request, "unwritten", entry=entry, state=desk.state(entry, stopped), reasons=reasons)
 
 
-def _review(request: Request, desk: Work, entry: Entry, following: Entry | None) -> HTMLResponse:
+def _review(request: Request, desk: Work, entry: Entry, turn: Turn) -> HTMLResponse:
     article, text = as_it_stands(desk.outputs, entry.slug)
     front, markdown = split_front_matter(text)
     here, version = f"{_root(request)}/articles/{quote(entry.slug)}", text_hash(text)
@@ -123,10 +134,12 @@ def _review(request: Request, desk: Work, entry: Entry, following: Entry | None)
         request,
         "review",
         entry=entry,
-        following=following,
+        turn=turn,
         article=article,
         version=version,
         markdown=markdown,
+        outside=outside_edits(desk.outputs, entry.slug, text),
+        fields=other_fields(front),
         description=description,
         shown_description=marked(Markup.escape(description), article.lead[in_text:], first=1 + in_text),
         passages=article.passages,

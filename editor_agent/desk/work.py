@@ -1,9 +1,9 @@
 """What the desk has set going. It runs on threads of its own, so it outlives the request and the tab."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Container
+from concurrent.futures import Future
 from dataclasses import replace
-from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Depends, HTTPException, Request
@@ -17,16 +17,16 @@ from editor_agent.errors import ArticleError, RunStopped, UsageError
 from editor_agent.messages import joined, say
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import cause_of
-from editor_agent.runs.backlog import as_first_known
-from editor_agent.runs.batch import run_batch
+from editor_agent.runs.batch import Batch, run_batch
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
-from editor_agent.storage import replies
+from editor_agent.storage import replies, stops
 from editor_agent.storage.index import Entry
 
 AT_ONCE = 8  # articles being written; the rest wait their turn
 FEEDS_KEPT = 200  # that have ended
-STATES = ["writing", "needs-review", "failed", "parked", "ready", "pending"]  # in the list's order
+STATES = ["writing", "needs-review", "failed", "parked", "stopped", "ready", "pending"]  # in the list's order
+STOPPED_AT_DESK = say("stopped-at-desk")
 
 Task = Literal["write", "chat"]
 
@@ -53,14 +53,16 @@ class Work:
         feed = self.feed(task, slug)
         return feed is not None and not feed.ended
 
-    def state(self, entry: Entry) -> str:
-        """Its status, or "writing" if the desk or any other run is at it."""
-        is_writing = not entry.is_written and (self.busy("write", entry.slug) or self.outputs.is_in_use(entry.slug))
-        return "writing" if is_writing else entry.status
+    def state(self, entry: Entry, stopped: Container[str] = ()) -> str:
+        """Its status, or "writing" if the desk or any other run is at it, or "stopped" if it waits among those."""
+        if not entry.is_written and (self.busy("write", entry.slug) or self.outputs.is_in_use(entry.slug)):
+            return "writing"
+        return "stopped" if entry.status == "pending" and entry.slug in stopped else entry.status
 
     def listed(self) -> list[tuple[Entry, str]]:
         """Each with its state. What needs the editor comes first; within each state, the newest."""
-        rows = [(entry, self.state(entry)) for entry in self.outputs.entries()]
+        stopped = stops.causes(self.outputs)
+        rows = [(entry, self.state(entry, stopped)) for entry in self.outputs.entries()]
         return sorted(rows, key=lambda row: STATES.index(row[1]))
 
     def entry(self, slug: str) -> Entry:
@@ -69,33 +71,31 @@ class Work:
                 return entry
         raise HTTPException(404, say("no-such-article"))
 
-    def write_typed(self, typed: Assignment) -> str:
-        """A topic that is on the list already goes on with the options that it has there. Gives its slug."""
-        [typed] = as_first_known(self.workspace, [typed], {entry.slug for entry in self.outputs.entries()})
-        waiting = self.outputs.index.assignments(unwritten=True)
-        namesakes = [each for each in waiting.values() if replace(typed, language=each.language).series == each.series]
-        listed = waiting.get(typed.slug)
-        if not listed and not self.outputs.has(typed.slug):
-            listed = next((each for each in namesakes if typed.guessed or each.language == typed.language), None)
-        if listed and typed.brief and listed.brief not in ("", typed.brief):
-            raise UsageError(say("topic-has-a-brief"))
-        if listed:
-            listed = replace(listed, words=typed.words or listed.words, brief=typed.brief or listed.brief)
-            listed = replace(listed, quick=typed.quick or listed.quick)
-        return self.write(listed or typed)
-
-    def write(self, assignment: Assignment) -> str:
-        """Nothing is paid for twice: a topic that is written or under way is left to itself. Gives its slug."""
+    def write(self, assignment: Assignment) -> "Future[Batch] | None":
+        """Nothing is paid for twice: a topic that is written or under way is left to itself, and gives nothing."""
         slug = assignment.slug
         with self._lock:
-            if not (self.outputs.has(slug) or self.busy("write", slug) or self.outputs.is_in_use(slug)):
-                workspace = self.with_settings_as_saved()
-                self.outputs.index.note(assignment)  # which also gives a parked topic a new chance
-                self._limits[slug] = Limits(self.outputs.database)
-                self._start("write", slug, workspace, partial(self._write, assignment))
-        return slug
+            if self.outputs.has(slug) or self.busy("write", slug) or self.outputs.is_in_use(slug):
+                return None
+            workspace = self.with_settings_as_saved()
+            self.outputs.index.note(assignment)  # which also gives a parked topic a new chance
+            self._limits[slug] = Limits(self.outputs.database)
+            return start("desk", self._write, assignment, workspace, self._new_feed("write", slug))
 
-    def _write(self, assignment: Assignment, workspace: Workspace) -> object:
+    def _write(self, assignment: Assignment, workspace: Workspace, feed: Feed) -> Batch:
+        try:
+            batch = self._in_its_turn(assignment, replace(workspace, watcher=feed.watch, is_watched=True))
+        except Exception as error:  # whatever it was, the readers must not wait for ever
+            feed.end("error", cause_of(error, workspace.settings))
+            raise
+        [outcome] = batch.outcomes
+        if outcome.status:
+            feed.end("done", {"status": outcome.status})
+        else:
+            feed.end("error", cause_of(batch.stop or ArticleError(joined(outcome.reasons)), workspace.settings))
+        return batch
+
+    def _in_its_turn(self, assignment: Assignment, workspace: Workspace) -> Batch:
         slug, limits = assignment.slug, self._limits[assignment.slug]
         seats = self._embedded_seat if workspace.settings.embedded else self._seats
         for stage, used in replies.usage(self.outputs.database, workspace.key(slug)).items():  # by earlier runs
@@ -103,10 +103,11 @@ class Work:
                 "usage", stage, tokens=used.input_tokens + used.output_tokens, cost=used.cost
             )
         try:
-            while not seats.acquire(timeout=0.2):
-                limits.sleep(0)
+            with stops.taken_on(self.outputs, [slug]):
+                while not seats.acquire(timeout=0.2):
+                    limits.sleep(0)
             try:
-                batch = run_batch(replace(workspace, is_watched=True), [assignment], limits=limits)
+                return run_batch(workspace, [assignment], limits=limits)
             finally:
                 seats.release()
         except (RunStopped, UsageError) as error:
@@ -114,24 +115,26 @@ class Work:
             raise
         finally:
             del self._limits[slug]
-        [outcome] = batch.outcomes
-        if not outcome.status:
-            raise batch.stop or ArticleError(joined(outcome.reasons))
-        return {"status": outcome.status}
 
     def stop(self, slug: str) -> None:
         """Calls that are out are waited for, and kept for when the article goes on."""
         if limits := self._limits.get(slug):
-            limits.halt(RunStopped(say("stopped-at-desk")))
+            limits.halt(RunStopped(STOPPED_AT_DESK))
         elif self.state(self.entry(slug)) == "writing":
             raise ArticleError(say("stop-it-elsewhere"))
+
+    def is_stopping(self, slug: str) -> bool:
+        limits = self._limits.get(slug)
+        return bool(limits and limits.stop)
 
     def chat(self, slug: str, request: str) -> Feed:
         workspace = self.with_settings_as_saved()
         request = valid_request(workspace.settings, request)
         with self._lock:
             self.at_rest(slug)
-            return self._start("chat", slug, workspace, lambda watched: ask(watched, slug, request))
+            feed = self._new_feed("chat", slug)
+            start("desk", _answer, workspace, slug, request, feed)
+        return feed
 
     def at_rest(self, slug: str) -> None:
         if self.busy("chat", slug):
@@ -144,19 +147,18 @@ class Work:
             for feed in self._feeds.values():
                 feed.end("error", say("desk-closed"))
 
-    def _start(self, task: Task, slug: str, workspace: Workspace, do: Callable[[Workspace], object]) -> Feed:
+    def _new_feed(self, task: Task, slug: str) -> Feed:
         for key in [key for key, feed in self._feeds.items() if feed.ended][:-FEEDS_KEPT]:
             del self._feeds[key]
         feed = self._feeds[task, slug] = Feed()
-
-        def run() -> None:
-            try:
-                feed.end("done", do(replace(workspace, watcher=feed.watch)))
-            except Exception as error:  # whatever it was, the readers must not wait for ever
-                feed.end("error", cause_of(error, workspace.settings))
-
-        start("desk", run)
         return feed
+
+
+def _answer(workspace: Workspace, slug: str, request: str, feed: Feed) -> None:
+    try:
+        feed.end("done", ask(replace(workspace, watcher=feed.watch), slug, request))
+    except Exception as error:  # whatever it was, the readers must not wait for ever
+        feed.end("error", cause_of(error, workspace.settings))
 
 
 def _work(request: Request) -> Work:

@@ -178,7 +178,9 @@ def run_tool(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Resu
         source = Source(one_line(f"{name}: {', '.join(map(str, arguments.values()))}").strip(": ")[:120])
         result = _answer(runtime, text, answers=cut(source, text))
     update: Any = result.update if isinstance(result, Command) else {"messages": [result]}
-    job.report("tool_result", name, result="".join(message.text for message in update.get("messages", [])))
+    answers = update.get("messages", [])
+    failed = any(isinstance(answer, ToolMessage) and answer.status == "error" for answer in answers)
+    job.report("tool_result", name, result="".join(answer.text for answer in answers), failed=failed)
     return result
 
 

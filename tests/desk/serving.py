@@ -1,6 +1,7 @@
 """The real `serve` command, and a client for it."""
 
 import json
+import threading
 from urllib.parse import urlsplit
 
 import requests
@@ -45,6 +46,30 @@ class Served:
 def events(response):
     assert response.headers["content-type"].startswith("text/event-stream")
     return [json.loads(line[6:]) for line in response.text.splitlines() if line.startswith("data: ")]
+
+
+def hold(sim, step):
+    """The model answers that step only once the returned event is set."""
+    gate = threading.Event()
+    sim.script = lambda request: gate.wait(120) and None if request.step == step else None
+    return gate
+
+
+def outside(outputs, slug, old, new):
+    assert old in outputs.text(slug)
+    (outputs.path / slug / "index.md").write_text(outputs.text(slug).replace(old, new, 1), "utf-8")
+
+
+def answering(page, *answers):
+    """Gives the list that the page's questions go into."""
+    questions = []
+
+    def answer(dialog):
+        questions.append(dialog.message)
+        dialog.accept() if answers[len(questions) - 1] else dialog.dismiss()
+
+    page.on("dialog", answer)
+    return questions
 
 
 def say(page, words):

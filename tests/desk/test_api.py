@@ -14,20 +14,13 @@ from editor_agent.article import Change, Passage, Section, Sentence, Source
 from editor_agent.assignment import assign
 from editor_agent.draft import escape
 from tests.conftest import ROOT
-from tests.desk.serving import Served, events
+from tests.desk.serving import Served, events, hold
 from tests.samples import make_article, shelve
 from tests.simulator.server import Reply
 
 
 def of(stream, kind):
     return [event[kind] for event in stream if kind in event]
-
-
-def hold(sim, step):
-    """The model answers that step only once the returned event is set."""
-    gate = threading.Event()
-    sim.script = lambda request: gate.wait(120) and None if request.step == step else None
-    return gate
 
 
 def test_everything_wants_the_token(desk, outputs, sim):

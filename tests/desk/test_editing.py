@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from editor_agent.assignment import assign
 from editor_agent.render.markdown import split_front_matter
 from tests.commands import Command
-from tests.desk.serving import say
+from tests.desk.serving import answering, outside, say
 from tests.samples import make_article, shelve
 from tests.simulator.server import Reply
 
@@ -22,12 +22,8 @@ def slug(desk, outputs, page):
     slug = shelve(outputs, make_article(reasons=["a step was removed"]))
     page.goto(desk.link)
     page.locator(".entry").click()
-    expect(page.locator(".bar .badge")).to_have_text("Needs review")
+    page.wait_for_url("**/*?counted=*")
     return slug
-
-
-def outside(outputs, slug, old, new):
-    (outputs.path / slug / "index.md").write_text(outputs.text(slug).replace(old, new), "utf-8")
 
 
 def retype(page, part, words):
@@ -58,7 +54,7 @@ def test_the_title_the_lead_and_a_paragraph_are_edited_in_place_and_checked(slug
     expect(page.locator(".description")).to_have_text("The harbour handled 12,000 ships.")
     retype(page, page.locator(".part", has_text="in 2025"), "The harbour handled 12,000 ships in 2024.[^1]")
     expect(page.locator(".proof:visible .reason")).to_contain_text("2024")
-    expect(page.locator(".sheet .banner")).to_contain_text("not supported")
+    expect(page.locator(".sheet > .banner")).to_contain_text("not supported")
 
     page.locator("h1 .sentence").click()
     page.keyboard.press("n")
@@ -67,18 +63,8 @@ def test_the_title_the_lead_and_a_paragraph_are_edited_in_place_and_checked(slug
     expect(page.locator(".editor textarea")).to_have_value("The harbour handled 12,000 ships in 2024.[^1]")
     page.locator(".editor textarea").fill("The harbour handled 12,000 ships in 2025.[^1]")
     page.keyboard.press("Control+Enter")
-    expect(page.locator(".sheet .banner")).not_to_contain_text("not supported")
+    expect(page.locator(".sheet > .banner")).not_to_contain_text("not supported")
     assert split_front_matter(outputs.text(slug))[0]["title"] == "Harbour: the ships"
-
-
-def test_an_edit_of_a_stale_page_is_refused_and_what_was_typed_stays(slug, outputs, page):
-    page.locator("[data-part=title] .pencil").click()
-    page.locator(".editor textarea").fill("Typed with care")
-    outside(outputs, slug, "Traffic", "Berths")
-    page.get_by_role("button", name="Save and check").click()
-    expect(page.locator("#toast")).to_contain_text("has changed")
-    expect(page.locator(".editor textarea")).to_have_value("Typed with care")
-    assert "Typed" not in outputs.text(slug)
 
 
 def test_the_editor_s_pictures_show_and_no_other_file_does(slug, desk, outputs, page):
@@ -129,10 +115,14 @@ def test_the_list_is_searched_and_filtered_and_a_topic_is_removed(desk, outputs,
     expect(page.locator(".entry .about a")).to_have_text(["Tugs"])
     page.get_by_role("searchbox").fill("CRANES")
     page.keyboard.press("Enter")
+    expect(page.locator(".empty")).to_have_text("Nothing found")
+    expect(page.locator(".totals [aria-current]")).to_contain_text("Needs review")
+    page.get_by_role("link", name="All").click()
     expect(page.locator(".entry .about a")).to_have_text(["Lifting gear", "Old cranes"])
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Remove").click()
+    questions = answering(page, True)
+    page.get_by_role("button", name="Remove “Old cranes”").click()
     expect(page.locator(".entry")).to_have_count(1)
+    assert "“Old cranes”" in questions[0]
     assert len(outputs.entries()) == 2
 
 

@@ -12,6 +12,7 @@ import pytest
 import responses
 
 from editor_agent.cli import run
+from editor_agent.desk.outside_edits import outside_edits
 from editor_agent.editing import house_style, revising
 from editor_agent.editing.conversation import transcript
 from editor_agent.errors import UsageError
@@ -84,6 +85,23 @@ def test_the_same_command_finishes_the_unfinished_topic_with_its_options_and_its
     assert asked.front == {"tags": ["bridges"]}
     assert spent[UNFINISHED] > 0
     assert article.cost == pytest.approx(spent[UNFINISHED] + bill(sim))
+
+
+def test_what_was_spent_is_carried_over_and_outlasts_a_removal(old):
+    desk, then = workspace(), json.loads(Path("status.json").read_text("utf-8"))
+    assert desk.outputs.spent() == pytest.approx(then["cost"])
+    for slug in (UNFINISHED, REVISED):
+        desk.forget(slug)
+        desk.outputs.retire(slug)
+    assert desk.outputs.spent() == pytest.approx(then["cost"])
+
+
+def test_an_edit_from_before_the_upgrade_is_shown(old):
+    outputs = workspace().outputs
+    outputs.entries()
+    [difference] = outside_edits(outputs, EDITED, outputs.text(EDITED))
+    assert "这一句是编辑加的。" in difference.came[0].striptags()
+    assert outputs.baseline(APPROVED) == outputs.text(APPROVED)
 
 
 def test_the_unfinished_topic_s_options_are_there_for_the_desk(old):

@@ -1,5 +1,7 @@
 // What every screen shares. A model's or a page's words become text nodes here; only the server makes markup.
 
+import { sending } from "./unsent.js";
+
 export const $ = (selector, within = document) => within.querySelector(selector);
 export const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 
@@ -21,22 +23,37 @@ export function say(text) {
   toastTimer = setTimeout(() => (toast.hidden = true), 8000);
 }
 
-export const complain = (error) => say(error instanceof TypeError ? offline : error.message);
+const wordsOf = (error) => (error instanceof TypeError ? offline : error.message);
+export const complain = (error) => say(wordsOf(error));
+
+const POLLS_TO_MISS = 3; // in a row, before the editor is told
 
 export async function send(method, path, body) {
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(root + path, { method, headers, body: body && JSON.stringify(body) });
-  if (!response.ok) throw new Error((await response.json().catch(() => ({}))).error ?? response.statusText);
-  return response;
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(error ?? response.statusText), { status: response.status });
 }
 
 // The version of the article that the editor is looking at.
 export const shown = () => ({ version: $("#sheet").dataset.version });
 
-// Hands each event to the handler of its type, from the first to the last.
+// Hands each event to the handler of its type, from the first to the last. A poll that fails says nothing about the
+// work, so it is tried again. `handlers.unreachable` gets the cause while that lasts, and then an empty one.
 export async function follow(path, handlers, pause) {
-  for (let count = 0; ; await new Promise((wake) => setTimeout(wake, pause))) {
-    const text = await (await send("GET", `${path}?after=${count}`)).text();
+  for (let count = 0, missed = 0; ; await new Promise((wake) => setTimeout(wake, missed ? 1000 : pause))) {
+    let text;
+    try {
+      text = await (await send("GET", `${path}?after=${count}`)).text();
+    } catch (error) {
+      if (error.status === 404) return handlers.error(error.message);
+      missed += 1;
+      if (missed >= POLLS_TO_MISS) handlers.unreachable(wordsOf(error));
+      continue;
+    }
+    if (missed) handlers.unreachable("");
+    missed = 0;
     for (const line of text.split("\n\n").filter((each) => each.startsWith("data: "))) {
       const event = JSON.parse(line.slice(6));
       count += 1;
@@ -56,9 +73,9 @@ export function toolCalls(place) {
       const summary = element("summary", "", element("code", "", name), element("span", "", words.join(" · ")));
       calls.set(id, place.appendChild(element("details", "call", summary, element("pre", "", lines.join("\n")))));
     },
-    tool_result({ id, result }) {
+    tool_result({ id, result, failed }) {
       const call = calls.get(id);
-      call?.classList.add(result.startsWith("Failed") ? "failed" : "ended");
+      call?.classList.add(failed ? "failed" : "ended");
       call?.append(element("pre", "", result));
       call?.firstChild.append(element("small", "", result.slice(0, 300)));
     },
@@ -69,53 +86,76 @@ const served = new Map($$("[data-fresh]").map((part) => [part.id, part.outerHTML
 let refreshes = 0;
 export let waiting = 0; // for so many forms to be answered
 
+// What tells a link, a button or a summary from the others, whatever has changed around it.
+function identity(control) {
+  const form = control.closest("form")?.dataset;
+  return control.id || control.getAttribute("href") || form?.post || form?.delete;
+}
+
+function replace(part, next) {
+  const [top, focused] = [part.scrollTop, part.contains(document.activeElement) && identity(document.activeElement)];
+  part.replaceWith(next);
+  next.scrollTop = top;
+  if (!focused) return;
+  const same = $$("a, button, summary", next).find((each) => identity(each) === focused);
+  (same ?? $("#onwards", next))?.focus({ preventScroll: true });
+}
+
 // Brings the parts of the page that can change up to date, and keeps the reader's place in them.
-export async function refresh() {
+export async function refresh({ underPencil = false } = {}) {
   const number = ++refreshes;
   const response = await fetch(location.href);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (number !== refreshes || $(".editor")) return; // it was overtaken, or the editor is typing
+  if (!underPencil && (number !== refreshes || $(".editor"))) return; // it was overtaken, or the editor is typing
   if (fresh.body.dataset.screen !== screen) {
     if (response.ok) location.reload();
-    else say($("p", fresh).textContent);
+    else say($("p", fresh)?.textContent ?? response.statusText);
     return;
   }
   for (const part of $$("[data-fresh]")) {
-    const [next, top] = [fresh.getElementById(part.id), part.scrollTop];
+    const next = fresh.getElementById(part.id);
     if (next && next.outerHTML !== served.get(part.id)) {
       served.set(part.id, next.outerHTML);
-      part.replaceWith(next);
-      next.scrollTop = top;
+      replace(part, next);
     }
   }
   document.dispatchEvent(new Event("refreshed"));
 }
 
-// Does the work with the form's button off. Says whether it went well.
+// Does the work with the form marked as busy, and says whether it went well. A disabled button would lose the focus.
 export async function submitting(form, work) {
-  const button = $("button", form);
-  if (button.disabled) return false;
-  button.disabled = true;
+  if (form.ariaBusy) return false;
+  form.ariaBusy = "true";
   waiting += 1;
   try {
     await work();
-    button.disabled = "once" in form.dataset;
+    if (!("once" in form.dataset)) form.ariaBusy = null;
     return true;
   } catch (error) {
     complain(error);
-    button.disabled = false;
+    form.ariaBusy = null;
     return false;
   } finally {
     waiting -= 1;
   }
 }
 
+// The topic's options were not used, so they stay in their boxes.
+function showUnused(notice, slug) {
+  $("#unused .reason").textContent = notice;
+  $("#unused a").href = `${root}/articles/${slug}`;
+  $("#unused").hidden = false;
+}
+$("form.new")?.addEventListener("input", () => ($("#unused").hidden = true));
+
 async function post(form) {
   const fields = Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
+  const empty = sending(form);
   const response = await send("POST", form.dataset.post, "asShown" in form.dataset ? shown() : fields);
-  if (response.status === 204) return;
-  const { slug } = await response.json();
-  form.reset();
+  if ("once" in form.dataset) return;
+  const { slug, notice } = response.status === 204 ? {} : await response.json();
+  if (notice) return showUnused(notice, slug);
+  empty();
   if (slug) location.assign(`${root}/articles/${slug}`);
   else await refresh();
 }
@@ -144,8 +184,15 @@ $("[data-language]").addEventListener("click", ({ target }) => {
   location.reload();
 });
 
+let missedPolls = 0;
 async function poll() {
-  if (!document.hidden && !waiting && !$("[data-busy]")) await refresh().catch(complain);
+  try {
+    if (!document.hidden && !waiting && !$("[data-busy]")) await refresh();
+    missedPolls = 0;
+  } catch (error) {
+    missedPolls += 1;
+    if (missedPolls >= POLLS_TO_MISS) complain(error);
+  }
   setTimeout(poll, 2000);
 }
 if ($("[data-poll]")) setTimeout(poll, 2000);

@@ -1,6 +1,6 @@
 // An article being written. The events always start from the first, so a reopened page catches up.
 
-import { $, $$, complain, element, follow, toolCalls } from "./desk.js";
+import { $, $$, element, follow, toolCalls } from "./desk.js";
 
 const stages = $$("[data-stage]");
 const drafts = [];
@@ -22,7 +22,7 @@ function card(kind, top, html) {
 
 function end(shown) {
   $("#live").classList.add("over");
-  for (const part of $$("#hint, #stop, #retrying")) part.hidden = true;
+  for (const part of $$("#hint, #stop, #stopping, #retrying")) part.hidden = true;
   shown.hidden = false;
 }
 
@@ -31,6 +31,7 @@ const handlers = {
   stage: (name) => reach(stages.findIndex((stage) => stage.dataset.stage === name)),
   notice: (text) => $("#calls").append(element("p", "hint", text)),
   retry: (text) => Object.assign($("#retrying"), { textContent: text, hidden: false }),
+  unreachable: (text) => Object.assign($("#unreachable"), { textContent: text, hidden: !text }),
   draft({ place, html }) {
     drafts[place] = card("draft", element("span", "badge unchecked", $("#sections").dataset.draft), html);
     $("#sections").replaceChildren(...drafts.filter(Boolean));
@@ -54,7 +55,4 @@ const handlers = {
   },
 };
 
-follow($("#live").dataset.events, handlers, 500).catch((error) => {
-  complain(error);
-  handlers.error($("#toast").textContent);
-});
+follow($("#live").dataset.events, handlers, 500);
