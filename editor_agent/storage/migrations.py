@@ -76,8 +76,9 @@ TABLES = {
             "CREATE TABLE baselines (slug TEXT PRIMARY KEY, text TEXT)",
             "CREATE TABLE bills (topic TEXT, date TEXT, cost DOUBLE PRECISION, PRIMARY KEY (topic, date))",
             "CREATE TABLE given_up (topic TEXT, cost DOUBLE PRECISION)",
-            "INSERT INTO bills SELECT slug, date, cost FROM articles WHERE cost IS NOT NULL AND stamp <> ''",
-            # Every folder is indexed again, which gives it its baseline.
+            # Every folder is indexed again, which gives it its bill and baseline. One that cannot be read is known
+            # by its slug alone, and only the index has its cost.
+            "INSERT INTO bills SELECT slug, date, cost FROM articles WHERE cost IS NOT NULL AND topic = slug",
             "UPDATE articles SET stamp = 'outdated' WHERE stamp <> ''",
         ],
     ),

@@ -96,6 +96,15 @@ def test_what_was_spent_is_carried_over_and_outlasts_a_removal(old):
     assert desk.outputs.spent() == pytest.approx(then["cost"])
 
 
+def test_a_folder_that_was_renamed_or_damaged_before_the_upgrade_is_billed_once(old):
+    Path("output", REVISED).rename("output/renamed")
+    Path("output", APPROVED, "article.json").write_text("{")
+    with closing(sqlite3.connect("output/.state/state.db")) as index, index:
+        index.execute("UPDATE articles SET slug = 'renamed' WHERE slug = ?", [REVISED])
+        index.execute("UPDATE articles SET topic = slug WHERE slug = ?", [APPROVED])
+    assert workspace().outputs.spent() == pytest.approx(json.loads(Path("status.json").read_text("utf-8"))["cost"])
+
+
 def test_an_edit_from_before_the_upgrade_is_shown(old):
     outputs = workspace().outputs
     outputs.entries()
