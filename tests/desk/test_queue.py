@@ -1,5 +1,6 @@
 """Working through the held articles, in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from editor_agent.desk.outside_edits import outside_edits
@@ -80,3 +81,17 @@ def test_a_phone_has_a_button_for_the_next_doubtful_sentence(desk, outputs, page
         button.click()
         expect(page.locator(".proof:visible .claim")).to_have_text(words)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_fullest_bar_fits_a_phone(desk, outputs, page, language):
+    held(outputs, "Earlier", date="2999-01-01T09:00:00+00:00")
+    slug = held(outputs)
+    outside(outputs, slug, CRANE, "Tugs help.")
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.context.add_cookies([{"name": "desk-language", "value": language, "url": desk.url}])
+    page.goto(desk.link)
+    page.locator(".entry").last.click()
+    expect(page.locator(".bar :is(button, .button)")).to_have_count(3)
+    for shown in page.locator(".bar :is(button, .button, .badge, .turn-number)").all():
+        expect(shown).to_be_in_viewport(ratio=1)
