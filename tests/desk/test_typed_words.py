@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from editor_agent.render.markdown import split_front_matter
+from tests.batches import until
 from tests.desk.serving import answering, hold, outside, say
 from tests.samples import make_article, shelve
 from tests.simulator.server import Reply
@@ -124,6 +125,24 @@ def test_words_typed_during_a_save_stay_and_can_be_saved(slug, outputs, sim, pag
     page.keyboard.press("Control+Enter")
     expect(box).to_have_count(0)
     assert f"{SHIPS}\n\n{MINE}\n\nIt is tall. And red.\n\n- Ships came." in outputs.text(slug)
+
+
+@pytest.mark.parametrize(
+    ("part", "words"), [("Its new crane", MINE), ("title", "80 *tonnes* & `more` [sic] <b> \\ _x_")]
+)
+def test_words_that_are_saved_over_during_their_check_stay(slug, outputs, sim, page, box, part, words):
+    gate, before = hold(sim, "judge"), outputs.text(slug)
+    type_into(page, part, words)
+    page.keyboard.press("Control+Enter")
+    until(lambda: outputs.text(slug) != before)
+    saved = outputs.text(slug)
+    outside(outputs, slug, saved, before)
+    gate.set()
+    expect(page.locator("#toast")).to_contain_text("changed again")
+    expect(box).to_have_value(words)
+    press(page, "Save and check")
+    expect(box).to_have_count(0)
+    assert outputs.text(slug) == saved
 
 
 def test_escape_and_cancel_ask_before_they_drop_a_changed_text(slug, page, box):

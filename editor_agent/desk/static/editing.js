@@ -1,7 +1,7 @@
 // Editing one part of an article in place. Typed words leave the page only when they are saved, or given up on purpose.
 
 import { $, $$, element, refresh, say, send, shown, submitting, waiting } from "./desk.js";
-import { asSaved, parts, whereNow } from "./parts.js";
+import { asSaved, parts, stands, whereNow } from "./parts.js";
 
 const words = $(".review").dataset;
 const TRIES = 3;
@@ -125,9 +125,11 @@ async function save(isAdded) {
 async function afterSaving(sent) {
   const { part } = pencil;
   await catchUp((before) => {
+    if (!stands(sent, part)) return followed(before);
     const saved = part?.isField ? whereNow(part, before).part : sent.trim() && asSaved(tidy(sent), part?.first ?? 0);
     return saved ? { part: saved, fate: "same" } : followed(before);
   });
+  if (!stands(sent, part)) return say(words.overwritten);
   if (typed() !== sent) return say(words.typedSince);
   const doubted = close().find((each) => each.matches(".unsupported"));
   doubted?.focus({ preventScroll: true });

@@ -61,3 +61,10 @@ export function asSaved(text, first) {
   const last = start.first + height;
   return { ...start, text, last, name: `${start.first}-${last}`, boxes: inside.map((each) => each.box) };
 }
+
+// Whether the article has the words that were saved in `part`. Another program may have saved over them.
+export function stands(text, part) {
+  const letters = (words) => words.replace(/[\s\p{C}]/gu, "");
+  const place = part?.isField ? whereNow(part).part.text : $("#sheet").dataset.markdown;
+  return letters(place).includes(letters(text));
+}
