@@ -135,6 +135,7 @@ class Sentence:
     workings: list[Working] = field(default_factory=list)
     recalls: list[str] = field(default_factory=list)  # the earlier sentences that it rests on, as a reader sees them
     approved: bool = False  # a person has vouched for it, though the check has not
+    in_description: bool = False  # it is checked with the lead, but only the description has it
 
     @property
     def fails(self) -> bool:

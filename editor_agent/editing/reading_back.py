@@ -67,13 +67,16 @@ def read_back(article: Article, text: str) -> Article:
 
     def carried(unit: Sentence, context: str = "") -> Sentence:
         if old := checked.get(key(unit, context)):
-            return replace(old, text=unit.text, block=unit.block, prefix=unit.prefix)
+            return replace(
+                old, text=unit.text, block=unit.block, prefix=unit.prefix, in_description=unit.in_description
+            )
         cites = _likeliest(unit, article.body, passages) + brief
         return replace(unit, cites=cites, own=plain(unit.text) not in by_a_model)
 
     lead = lead_of(article, markdown)
     summary = parse_draft(escape(str(fields.get("description") or "")), {}, language, by_a_person=True)
-    lead += [unit for unit in summary if plain(unit.text) not in {plain(other.text) for other in lead}]
+    in_lead = {plain(unit.text) for unit in lead}
+    lead += [replace(unit, in_description=True) for unit in summary if plain(unit.text) not in in_lead]
     groups: list[tuple[Sentence, list[Sentence]]] = [(Sentence("", "heading"), [])]
     body = parse_draft(_lead_and_body(markdown)[1], ids, language, by_a_person=True)
     for unit in starmap(carried, _in_context(body, language)):

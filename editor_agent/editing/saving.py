@@ -66,9 +66,12 @@ def note_holds(outputs: OutputFolder, article: Article) -> None:
 
 def followed(stored: Article, text: str) -> str:
     """The description follows the lead, and the cover's alt text the title, unless a person has set them apart."""
+    if text_hash(text) == stored.text_hash:
+        return text
     fields, markdown = split_front_matter(text)
     old_lead, new_lead = (
-        plain(join_sentences([unit.text for unit in lead])) for lead in (stored.lead, lead_of(stored, markdown))
+        plain(join_sentences([unit.text for unit in lead if not unit.in_description]))
+        for lead in (stored.lead, lead_of(stored, markdown))
     )
     if new_lead != old_lead and fields.get("description") == old_lead:
         text = with_field(text, "description", new_lead)

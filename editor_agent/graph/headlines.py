@@ -69,7 +69,9 @@ def headlines_units(headlines: Headlines, body: Evidence) -> list[Sentence]:
     units = [(headlines.title, TITLE, everything), *((sentence, LEAD, everything) for sentence in headlines.lead)]
     units += [(name, place, [str(place)]) for place, name in enumerate(headlines.headings) if body.passages[place].text]
     return [
-        Sentence(unit.text, unit.kind, block, cites=cites, own=unit.own) for unit, block, cites in units if unit.text
+        Sentence(unit.text, unit.kind, block, cites=cites, own=unit.own, in_description=unit.in_description)
+        for unit, block, cites in units
+        if unit.text
     ]
 
 

@@ -131,6 +131,16 @@ def test_the_description_follows_the_lead_unless_it_was_set_apart(workspace):
     assert split_front_matter(outputs.text(slug))[0]["description"] == "A harbour: its ships."
 
 
+@pytest.mark.parametrize("accept", [check_article, lambda workspace, slug: approve(workspace.outputs, slug)])
+def test_a_sentence_added_to_the_description_outlasts_later_edits(workspace, accept):
+    outputs, description = workspace.outputs, "The harbour handled ships. Come and see."
+    slug = shelve(outputs, make_article(body=FACTS, lead=LEAD))
+    for part, words in [("description", description), ("title", "The port"), ("0-1", "It handled ships.")]:
+        edit(outputs, slug, part, words, None)
+        accept(workspace, slug)
+        assert split_front_matter(outputs.text(slug))[0]["description"] == description
+
+
 @pytest.mark.parametrize("is_drawn", [True, False])
 def test_a_drawn_cover_follows_the_title_and_a_person_s_own_stays(is_drawn, workspace):
     outputs, article = workspace.outputs, make_article(title="The harbor")
