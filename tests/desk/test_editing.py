@@ -58,6 +58,8 @@ def test_the_title_the_lead_and_a_paragraph_are_edited_in_place_and_checked(slug
 
     page.locator("h1 .sentence").click()
     page.keyboard.press("n")
+    expect(page.locator(".chosen")).to_have_text("The harbour handled 12,000 ships.")  # the lead rested on it
+    page.keyboard.press("n")
     expect(page.locator(".chosen")).to_contain_text("2024")
     page.keyboard.press("e")
     expect(page.locator(".editor textarea")).to_have_value("The harbour handled 12,000 ships in 2024.[^1]")

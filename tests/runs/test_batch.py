@@ -227,7 +227,7 @@ def test_a_disk_that_fills_while_the_folder_is_written_shows_none_and_loses_no_c
 
 def test_progress_that_a_crash_left_beside_a_saved_article_is_cleared(sim, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Workspace, "forget", lambda workspace, slug: None)
+        patch.setattr(Workspace, "clear_progress", lambda workspace, slug: None)
         run(listed(1))
     assert leftovers()
     assert (results(run()), leftovers()) == (["skipped"], [])
