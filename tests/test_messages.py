@@ -202,7 +202,11 @@ def test_rewording_a_message_keeps_the_chinese_of_a_stored_failure(outputs, monk
 @pytest.mark.parametrize(
     ("line", "english", "chinese"),
     [
-        ("the key is abc", ".env, line 1: write it as NAME=value", ".env 第 1 行：请写成 NAME=value 的形式"),
+        (
+            "the key is abc",
+            ".env, line 1: write it as NAME=value, with a plain = and no unclosed quotation mark",
+            ".env 第 1 行：请写成 NAME=value 的形式，等号用半角，引号要成对",
+        ),
         (
             "EDITOR_JUDGE_MODEL=ollama",
             "EDITOR_JUDGE_MODEL: name the Ollama model, as in ollama:qwen3",

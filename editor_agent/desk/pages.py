@@ -12,6 +12,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from markupsafe import Markup
 
+from editor_agent.article import Article
 from editor_agent.assignment import is_url
 from editor_agent.desk.held_queue import Turn, turn_of
 from editor_agent.desk.leftovers import Left
@@ -27,11 +28,12 @@ from editor_agent.editing.revising import as_it_stands, revisions
 from editor_agent.errors import EditorError
 from editor_agent.language import language_of, printable
 from editor_agent.messages import changed, in_language, say
+from editor_agent.publish.citations import Files
 from editor_agent.publish.places import places_of
 from editor_agent.render.html import image_addresses, to_html
 from editor_agent.render.markdown import render_units, split_front_matter
 from editor_agent.render.pictures import DRAWN_COVER, MEDIA_TYPES, cover_in, pictures_in, read_picture
-from editor_agent.storage import stops
+from editor_agent.storage import file_names, stops
 from editor_agent.storage.index import Entry
 from editor_agent.storage.output_folder import text_hash
 
@@ -58,6 +60,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"plain": plain, "prose": _prose, "against": against, "language": language_of}
+_TEMPLATES.filters["sentence"] = lambda words: words[:1].upper() + words[1:]
 _TEMPLATES.tests["url"] = is_url
 
 
@@ -145,6 +148,7 @@ def _review(request: Request, desk: Work, entry: Entry, turn: Turn) -> HTMLRespo
         passages=article.passages,
         body=marked(html.body, article.sentences[1:], first=1),
         notes=html.notes,
+        unnamed=[say("file-unnamed", title=title) for title in _unnamed(desk, article, markdown)],
         places=places_of(desk.outputs, entry.slug),
         changes=article.changes
         + [change for section in desk.outputs.load(entry.slug).sections for change in section.changes],
@@ -158,6 +162,11 @@ def _review(request: Request, desk: Work, entry: Entry, turn: Turn) -> HTMLRespo
     hosts = [found[0] for each in image_addresses(markdown) if (found := re.match(r"https?://[\w.:-]+(?=/)", each))]
     response.headers["Content-Security-Policy"] = " ".join([POLICY, *sorted(set(hosts))])
     return response
+
+
+def _unnamed(desk: Work, article: Article, markdown: str) -> list[str]:
+    names = file_names.remembered(desk.outputs.path, article)
+    return [title for title in Files.cited_in(markdown, article).titles if title not in names]
 
 
 @router.get("/articles/{slug}/cover.png")

@@ -29,6 +29,7 @@ class Note:
     id: str
     html: Markup
     anchors: list[str]
+    lines: str  # of the Markdown, as "4-6"; empty for one that was made from a link
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,11 @@ def to_html(
 
     text, texts = html(body, lines), [_unwrapped(html(note)) for note in notes]
     rendered = []
-    for number, words in enumerate(texts, 1):
+    for number, (note, words) in enumerate(zip(notes, texts, strict=True), 1):
         anchors = [_anchor(prefix, number, use) for use in range(1, marks[number] + 1)]
-        rendered.append(Note(_anchor(prefix, number, 1), Markup(words), anchors))
+        spans = [token.map for token in note if token.map]
+        span = f"{spans[0][0]}-{spans[-1][1]}" if spans else ""
+        rendered.append(Note(_anchor(prefix, number, 1), Markup(words), anchors, span))
     return Html(Markup(text), rendered)
 
 

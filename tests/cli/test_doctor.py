@@ -100,9 +100,9 @@ def test_a_judge_that_does_not_exist_is_named_by_its_own_variable(sim, capsys, m
 
 
 def test_a_misspelt_name_in_the_env_file_is_named_and_another_program_s_is_not(sim, capsys):
-    Path(".env").write_text("DEEPSEEK_APIKEY=secret\nEDITOR_MODLE=openai\nAWS_REGION=eu\n")
+    Path(".env").write_text("GEMINI_APIKEY=secret\nEDITOR_MODLE=openai\nAWS_REGION=eu\n")
     first, second = to_mend(capsys)[".env"].split("; ")
-    assert first == "DEEPSEEK_APIKEY is no setting: is it DEEPSEEK_API_KEY?" and second.endswith("EDITOR_MODEL?")
+    assert first == "GEMINI_APIKEY is no setting: is it GEMINI_API_KEY?" and second.endswith("EDITOR_MODEL?")
 
 
 def test_every_variable_of_the_example_file_and_the_docs_is_known():
@@ -118,7 +118,7 @@ def test_a_refused_key_that_hides_the_one_in_the_env_file_is_named_so(sim, capsy
 
 
 def test_a_key_that_is_not_set_is_not_called_refused(sim, capsys, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY")
-    monkeypatch.setenv("EDITOR_MODEL", "openai")
+    monkeypatch.delenv("DEEPSEEK_API_KEY")
+    monkeypatch.setenv("EDITOR_MODEL", "deepseek")
     sim.script = lambda request: Reply({"error": "No key"}, 401) if "messages" in request.body else None
-    assert "OPENAI_API_KEY is not set" in to_mend(capsys)["model"]
+    assert "DEEPSEEK_API_KEY is not set" in to_mend(capsys)["model"]

@@ -12,6 +12,8 @@ from editor_agent.assignment import assign
 from editor_agent.render.markdown import split_front_matter
 from tests.commands import Command
 from tests.desk.serving import answering, outside, say
+from tests.publish.articles import run_export
+from tests.publish.test_citations import TITLE, add_from_a_file
 from tests.samples import make_article, shelve
 from tests.simulator.server import Reply
 
@@ -67,6 +69,19 @@ def test_the_title_the_lead_and_a_paragraph_are_edited_in_place_and_checked(slug
     page.keyboard.press("Control+Enter")
     expect(page.locator(".sheet > .banner")).not_to_contain_text("not supported")
     assert split_front_matter(outputs.text(slug))[0]["title"] == "Harbour: the ships"
+
+
+def test_a_file_is_named_by_rewording_its_footnote_and_its_places_are_shown(desk, outputs, page, tmp_path):
+    slug = add_from_a_file(outputs, "Cranes")
+    run_export("hugo", outputs, tmp_path / "site")
+    page.goto(desk.link)
+    page.locator(".entry").click()
+    expect(page.locator(".place")).to_contain_text(f"site/{slug}/index.md")
+    expect(page.locator(".unnamed")).to_contain_text(TITLE)
+    retype(page, page.locator(".notes .part").first, "[^1]: The port's own figures, 2026-05-28")
+    expect(page.locator(".notes li").first).to_contain_text("The port's own figures")
+    expect(page.locator(".unnamed")).to_have_count(0)
+    assert outputs.load(slug).names == {TITLE: "The port's own figures"}
 
 
 def test_the_editor_s_pictures_show_and_no_other_file_does(slug, desk, outputs, page):

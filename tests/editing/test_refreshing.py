@@ -161,7 +161,7 @@ def test_an_article_that_has_gone_out_is_read_again_though_it_is_being_edited(wo
     file = workspace.outputs.path / slug / "index.md"
     file.write_text(text := file.read_text().replace("tags:", "author: Ann\ntags:"))
     serve(sim, page(STORY.replace("12,000", "11,000")))
-    assert "it is still at" in cli("refresh", "--quiet").stdout and file.read_text() == text
+    assert "an earlier version is still at" in cli("refresh", "--quiet").stdout and file.read_text() == text
     assert check_article(workspace, slug).status == "needs-review"
 
 

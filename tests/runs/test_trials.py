@@ -130,7 +130,7 @@ def test_a_second_signal_ends_the_run_with_130_and_the_same_command_goes_on(sim,
     until(lambda: len(sim.requests("edit")) == 2)
     process.send_signal(sign)
     assert (
-        process.stderr.readline() == "Waiting up to 10 s to save the 2 calls that are out. Ctrl-C again ends at once.\n"
+        process.stderr.readline() == "Waiting up to 60 s to save the 2 calls that are out. Ctrl-C again ends at once.\n"
     )
     process.send_signal(sign)
     assert process.communicate(timeout=60) == ("", "editor-agent: interrupted; the same command goes on from here\n")
