@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from editor_agent.cli.display import conclude
 from editor_agent.errors import UsageError
 from editor_agent.language import one_line
-from editor_agent.messages import say
 from editor_agent.publish.outcome import Outcome
 from editor_agent.settings import Settings
 from editor_agent.storage import file_names
@@ -57,6 +56,8 @@ def withdraw(args: argparse.Namespace, settings: Settings, outputs: OutputFolder
 
 def _told(outcomes: Iterable[Outcome], args: argparse.Namespace, outputs: OutputFolder) -> list[Outcome]:
     """Each line as soon as it is known, so that an interrupted run has said what it did."""
+    from editor_agent.publish.citations import unnamed_notice
+
     seen = []
     for outcome in outcomes:
         seen.append(outcome)
@@ -66,7 +67,6 @@ def _told(outcomes: Iterable[Outcome], args: argparse.Namespace, outputs: Output
         if outcome.notes and (outcome.result == "failed" or outcome.outdated or not args.quiet):
             kind = outcome.result if outcome.result in ("held", "left", "failed") else "note"
             print(f"{kind}: {outcome.slug}: {one_line('; '.join(outcome.notes))}", file=sys.stderr)
-        for title in outcome.unnamed:
-            if not args.quiet and file_names.is_news(outputs.path, title):
-                print(f"note: {outcome.slug}: {say('file-unnamed', title=one_line(title))}", file=sys.stderr)
+        if not args.quiet and (new := [title for title in outcome.unnamed if file_names.is_news(outputs.path, title)]):
+            print(f"note: {outcome.slug}: {unnamed_notice(new)}", file=sys.stderr)
     return seen

@@ -28,7 +28,7 @@ from editor_agent.editing.revising import as_it_stands, revisions
 from editor_agent.errors import EditorError
 from editor_agent.language import language_of, printable
 from editor_agent.messages import changed, in_language, say
-from editor_agent.publish.citations import Files
+from editor_agent.publish.citations import Files, unnamed_notice
 from editor_agent.publish.places import places_of
 from editor_agent.render.html import image_addresses, to_html
 from editor_agent.render.markdown import render_units, split_front_matter
@@ -148,7 +148,7 @@ def _review(request: Request, desk: Work, entry: Entry, turn: Turn) -> HTMLRespo
         passages=article.passages,
         body=marked(html.body, article.sentences[1:], first=1),
         notes=html.notes,
-        unnamed=[say("file-unnamed", title=title) for title in _unnamed(desk, article, markdown)],
+        unnamed=unnamed_notice(_unnamed(desk, article, markdown)),
         places=places_of(desk.outputs, entry.slug),
         changes=article.changes
         + [change for section in desk.outputs.load(entry.slug).sections for change in section.changes],

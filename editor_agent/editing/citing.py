@@ -7,6 +7,7 @@ from itertools import zip_longest
 from editor_agent.article import Passage, Sentence, Source
 from editor_agent.draft import plain
 from editor_agent.factcheck.rules import ENOUGH_OVERLAP
+from editor_agent.language import in_other_language
 from editor_agent.language.wording import cover, overlap
 from editor_agent.sources.fingerprints import Version
 from editor_agent.sources.passages import Ranking, fit
@@ -14,6 +15,7 @@ from editor_agent.sources.passages import Ranking, fit
 _CANDIDATE_BYTES = 5_000  # of one source for one sentence, where shared words cannot tell which passage it is
 _NEWS_BYTES = 24_000  # of one source
 _UNSEEN_BYTES = 6_000  # the same, where it is not known what is new
+_SHOWN = 2  # quotations beside a sentence that has failed
 
 
 @dataclass(frozen=True)
@@ -105,9 +107,18 @@ def _candidates(claim: str, cited: list[Passage], standing: Standing, has_a_judg
     return [Passage.of(source, each.text, each.place) for each in found] or [Passage.of(source, "")]
 
 
+def _nearest(claim: str, quotations: list[str]) -> list[str]:
+    """Of those that were read for a sentence that has failed. One that shares no word with it is of no use."""
+    related = [words for words in quotations if overlap(claim, [words]) or in_other_language(claim, words)]
+    return sorted(related, key=lambda words: -overlap(claim, [words]))[:_SHOWN]
+
+
 def without_idle_cites(unit: Sentence, passages: dict[str, Passage]) -> Sentence:
     """A candidate that gave no evidence goes, unless it is the last of its footnote."""
     pairs = list(zip_longest(unit.cites, unit.evidence[: len(unit.cites)], fillvalue=""))
+    if unit.verdict == "unsupported":
+        shown = _nearest(plain(unit.text), [words for _, words in pairs if words])
+        pairs = [(cite, words if words in shown else "") for cite, words in pairs]
     sources = {passages[cite].source for cite, words in pairs if words}
     kept = []
     for cite, words in pairs:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from editor_agent.article import Article, Source
-from editor_agent.language import Profile
+from editor_agent.language import Profile, one_line
+from editor_agent.messages import say
 from editor_agent.render.html import outside_code
 from editor_agent.render.markdown import DEFINITION, citation, is_unnamed
 
@@ -47,6 +48,10 @@ class Files:
             return f"[^{found[1]}]: {citation(file, self.article.assignment.language, names[file.title])}"
 
         return DEFINITION.sub(footnote, markdown)
+
+
+def unnamed_notice(titles: list[str]) -> str:
+    return say("file-unnamed", titles=", ".join(f"“{one_line(title)}”" for title in titles)) if titles else ""
 
 
 def for_readers(markdown: str, profile: Profile) -> str:

@@ -180,6 +180,12 @@ def test_a_total_is_judged_again_when_one_of_its_cells_changes(desk, sim):
     assert "41 cranes" in desk.refresh().holds[0].words
 
 
+def test_a_sentence_that_its_source_never_touches_is_shown_no_passage(desk):
+    desk.add("Zebras cost 999 million.")
+    article = desk.check()
+    assert article.body[-1].fails and not article.body[-1].quotations(article.passages)
+
+
 def test_the_lead_falls_with_the_figure_that_it_repeats(desk):
     desk.change_report("410", "415")
     desk.refresh()
