@@ -41,10 +41,11 @@ desk: .venv/.desk ## open the review desk
 test: .venv/.dev ## run the tests; those that lack a server, a browser or data are skipped, and named
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
-lint: .venv/.dev .venv/.local ## run ruff and mypy
+lint: .venv/.dev .venv/.local ## run ruff, mypy and the import check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/.dev ## time whole processes against the simulator
 	@$(BIN)/python -m benchmarks.speed $(ARGS)

@@ -15,12 +15,12 @@ from editor_agent import Settings
 from editor_agent.article import Section, Sentence, Source
 from editor_agent.assignment import assign
 from editor_agent.draft import escape
-from editor_agent.editing.refreshing import refresh
+from editor_agent.editing.source_refresh import refresh
 from editor_agent.language import length, split_sentences
 from editor_agent.runs.workspace import Workspace
-from editor_agent.sources.cutting import cut
 from editor_agent.sources.fingerprints import Version
 from editor_agent.sources.readers import Unreadable, extract
+from editor_agent.sources.splitter import cut
 from editor_agent.storage.output_folder import OutputFolder
 from tests.samples import make_article, shelve
 from tests.simulator import Reply, Simulator

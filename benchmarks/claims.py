@@ -86,7 +86,7 @@ def without_model(claims, dataset):
 
 def judged(rows, settings):
     """Whether the whole check passes each claim, with the configured model as judge."""
-    from editor_agent.editing.checking import judge_claims
+    from editor_agent.editing.article_check import judge_claims
 
     checks = judge_claims(settings.judge, [(row["claim"], [row["evidence"]]) for row in rows])
     return [check.supported for check in checks]

@@ -8,8 +8,8 @@ from benchmarks.corpus import pooled_web, rows
 from editor_agent import Settings, build_agent, write_batch
 from editor_agent.article import Source
 from editor_agent.assignment import digest
-from editor_agent.sources.cutting import cut
 from editor_agent.sources.readers import Unreadable, extract
+from editor_agent.sources.splitter import cut
 from tests.simulator import Simulator, model
 
 IN_CHINESE = {

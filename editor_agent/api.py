@@ -65,7 +65,7 @@ def write_batch(
     watcher: Watcher | None = None,
 ) -> Batch:
     """Write a list of topics, or those of a file or feed. One article's failure is an outcome, not an exception."""
-    given = _settings_of(agent) if agent else None
+    given: Settings | None = getattr(agent.builder, "settings", None) if agent else None
     if given and model:
         raise UsageError(say("agent-has-settings"))
     settings = given or Settings.load(model=model)
@@ -86,17 +86,11 @@ def write_batch(
         is_watched=len(assignments) == 1 and bool(watcher),
     )
     if pick is not None:
-        from editor_agent.runs import picking
+        from editor_agent.runs import stories
 
-        assignments, cost = picking.pick(workspace, assignments, pick, brief)
+        assignments, cost = stories.pick(workspace, assignments, pick, brief)
         budget = budget - cost if budget else budget
     return run_batch(workspace, assignments, concurrency=concurrency, budget=budget, limit=limit, force=force)
-
-
-def _settings_of(agent: "Agent") -> Settings | None:
-    from editor_agent.runs.agent import jobs_of
-
-    return jobs_of(agent).settings
 
 
 def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings | None = None) -> "Check":
@@ -107,6 +101,6 @@ def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings
     settings = replace(Settings.load(model=model), own_judge=None) if isinstance(model, str) else model
     if settings is None or settings.judge is None:
         return check_claims(None, claims)[0]
-    from editor_agent.editing.checking import judge_claims
+    from editor_agent.editing.article_check import judge_claims
 
     return judge_claims(settings.judge, claims)[0]

@@ -119,11 +119,11 @@ class Working:
 
 @dataclass(frozen=True)
 class Sentence:
-    """The unit that is checked: a sentence of prose, a list item, a table row, a heading or a block of code."""
+    """What is checked as one: a sentence of prose, a list item, a table row, a heading or a block of code."""
 
     text: str  # Markdown, without citation marks
     kind: Kind = "prose"
-    block: int = 0  # the units of one paragraph, list or table share a number
+    block: int = 0  # the sentences of one paragraph, list or table share a number
     prefix: str = ""  # what stands before it in Markdown: "- ", "   2. ", "> ", "### "
     cites: list[str] = field(default_factory=list)  # passage ids
     verdict: Verdict = "unchecked"
@@ -281,8 +281,10 @@ class Article:
 
     @property
     def sentences(self) -> list[Sentence]:
-        """Every unit that is checked, in reading order."""
-        parts = [unit for section in self.sections for unit in (section.heading, *section.sentences) if unit.text]
+        """All that is checked, in reading order."""
+        parts = [
+            sentence for section in self.sections for sentence in (section.heading, *section.sentences) if sentence.text
+        ]
         return [self.title, *self.lead, *parts]
 
     @property
@@ -323,9 +325,9 @@ class Article:
     def with_body(self, sections: list[list[Sentence]]) -> "Article":
         """With those sentences in its sections, each of which keeps the passages that they cite."""
         known, new = self.passages, []
-        for section, units in zip(self.sections, sections, strict=True):
-            cited = [known[cite] for unit in units for cite in unit.cites]
-            new.append(replace(section, sentences=units, passages=list(dict.fromkeys(section.passages + cited))))
+        for section, sentences in zip(self.sections, sections, strict=True):
+            cited = [known[cite] for sentence in sentences for cite in sentence.cites]
+            new.append(replace(section, sentences=sentences, passages=list(dict.fromkeys(section.passages + cited))))
         return replace(self, sections=new)
 
     def with_usage(self, more: dict[str, Usage]) -> "Article":

@@ -11,7 +11,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from editor_agent.abilities import Abilities
 from editor_agent.addresses import addresses_in, as_a_link, by_name, domain_of, is_linkable, publishable
 from editor_agent.errors import UsageError
 from editor_agent.language import Language, language_of, one_line, parse_language, printable, profile
@@ -45,14 +44,26 @@ class Assignment:
     item: str = ""  # what tells that feed's item from all others, whatever its headline becomes
     quick: bool = False  # somebody is waiting: a writer for each section, and no editor
 
-    def length(self, can: Abilities) -> int:
+    def length(self, is_embedded: bool) -> int:
         """In the language's unit. The embedded model is slow, and best kept short."""
         defaults = profile(self.language)
-        return self.words or (defaults.length if can.full_length else defaults.embedded_length)
+        return self.words or (defaults.embedded_length if is_embedded else defaults.length)
 
-    def text_bytes(self, can: Abilities) -> float:
+    def text_bytes(self, is_embedded: bool) -> float:
         """The length in UTF-8, which comes close to measuring meaning alike in every language."""
-        return self.length(can) * profile(self.language).unit_bytes
+        return self.length(is_embedded) * profile(self.language).unit_bytes
+
+    # The rule that keeps the user's documents from the web: no call that can write a web query sees their text, or
+    # anything that was made from it. A call either researches with `web` and goes by `hides_documents`, or reads
+    # the documents and has the assignment of `for_a_reader_of_the_documents`.
+
+    @property
+    def hides_documents(self) -> bool:
+        """Whether there are documents that the researcher must not see."""
+        return self.web and bool(self.sources)
+
+    def for_a_reader_of_the_documents(self) -> "Assignment":
+        return replace(self, web=not self.sources)
 
     @property
     def addresses(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Markdown as a model or a person wrote it, parsed into the units that are checked.
+"""Markdown as a model or a person wrote it, parsed into the sentences that are checked.
 
 Only text, emphasis and code survive the parse, so no link, image or HTML of a model's can reach an article.
 """
@@ -89,7 +89,7 @@ def parse_draft(
     """`ids` gives the passages that each citation mark stands for; any other mark is no citation. A model's marks
     come in many forms, and its own list of references is dropped. A person's are footnote marks, and nothing is."""
     reading = _Reading(ids, language, by_a_person)
-    units: list[Sentence] = []
+    sentences: list[Sentence] = []
     references = ""  # the kind of block that opened a list of references
     for block, node in enumerate(SyntaxTreeNode(_MARKDOWN.parse(printable(markdown))).children):
         opening = node.children[0].content if node.type in ("heading", "paragraph") else ""
@@ -98,28 +98,30 @@ def parse_draft(
             references = node.type if _REFERENCES.match(opening) else ""
         cites = node.type == "paragraph" and not listed and _MARK.search(opening)  # prose, whatever it stands under
         if by_a_person or cites or not (references or listed):
-            units += [replace(unit, block=block) for unit in _units(node, "", reading) if _says_something(unit)]
-    return units
+            sentences += [
+                replace(sentence, block=block) for sentence in _units(node, "", reading) if _says_something(sentence)
+            ]
+    return sentences
 
 
-def _says_something(unit: Sentence) -> bool:
-    return unit.kind == "header" or bool(re.search(r"\w", unit.text))
+def _says_something(sentence: Sentence) -> bool:
+    return sentence.kind == "header" or bool(re.search(r"\w", sentence.text))
 
 
 def parse_like(
     markdown: str, like: Sentence, ids: Mapping[str, list[str]], language: Language = "en"
 ) -> list[Sentence]:
-    """A replacement for one unit, in that unit's place. Nothing, if the text cannot stand there."""
+    """A replacement for one sentence, in that sentence's place. Nothing, if the text cannot stand there."""
     line = " ".join(markdown.split())
     if like.kind in ("header", "row"):
         line = re.sub(r"\|((?: ?\[\d+\])+)$", r"\1", line).strip("| ")
         line = f"| {line} |\n|{'-|' * (like.text.count(' | ') + 1)}"
     elif like.kind != "prose":
         line = "- " + re.sub(r"^(#+|[-*]|\d{1,2}[.)]) ", "", line)
-    units = parse_draft(line, ids, language)
-    if like.kind in ("header", "row") and [unit.kind for unit in units] != ["header"]:
+    sentences = parse_draft(line, ids, language)
+    if like.kind in ("header", "row") and [sentence.kind for sentence in sentences] != ["header"]:
         return []
-    return [replace(like.unchecked(), text=unit.text, cites=unit.cites, evidence=[]) for unit in units]
+    return [replace(like.unchecked(), text=sentence.text, cites=sentence.cites, evidence=[]) for sentence in sentences]
 
 
 def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sentence]:

@@ -61,7 +61,7 @@ class Outage(ArticleError):
         self.stage = stage
 
 
-class Passing(EditorError):
+class TransientError(EditorError):
     """One request failed, and may work when it is sent again."""
 
     attempts = 10
@@ -71,23 +71,23 @@ class Passing(EditorError):
         self.retry_after = retry_after
 
 
-class Throttled(Passing):
+class Throttled(TransientError):
     """The account may not send so much so fast. It counts as an attempt only while the service takes no call at all."""
 
 
-class Unreachable(Passing):
+class Unreachable(TransientError):
     """Nothing answers at that address, which a few seconds seldom change."""
 
     attempts = 4
 
 
-class DeadlineMissed(Passing):
+class DeadlineMissed(TransientError):
     """The answer did not come in time."""
 
     attempts = 2
 
 
-class BadReply(Passing):
+class BadReply(TransientError):
     """The model answered, but not with what was asked for."""
 
     attempts = 3

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
-from editor_agent.abilities import CAPABLE, EMBEDDED, Abilities
 from editor_agent.env_file import saved_settings
 from editor_agent.errors import UsageError, require_anthropic_extra
 from editor_agent.messages import changed, say
@@ -103,13 +102,9 @@ class Settings:
         return self.provider == "local"
 
     @property
-    def can(self) -> Abilities:
-        return EMBEDDED if self.embedded else CAPABLE
-
-    @property
     def judge(self) -> "Settings | None":
         """Those of the model that checks, if any can."""
-        return self.own_judge or (self if self.can.judge else None)
+        return self.own_judge or (None if self.embedded else self)
 
     @property
     def engines(self) -> list[str]:
@@ -239,7 +234,7 @@ def _judge(values: Mapping[str, str], settings: Settings) -> Settings | None:
         window=int(_number(values, "EDITOR_JUDGE_MODEL_WINDOW", 0)),
         model_price=_price(values, "EDITOR_JUDGE_MODEL_PRICE"),
     )
-    if not judge.can.judge:
+    if judge.embedded:
         raise UsageError(say("embedded-cannot-judge"))
     return judge
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from editor_agent.abilities import CAPABLE
 from editor_agent.assignment import assign
 from editor_agent.errors import UsageError
 
@@ -43,7 +42,7 @@ def test_options_change_the_fingerprint_and_not_the_slug():
     ],
 )
 def test_the_topic_sets_the_language_and_the_length(topic, language, length):
-    assert (assign(topic).language, assign(topic).length(CAPABLE)) == (language, length)
+    assert (assign(topic).language, assign(topic).length(is_embedded=False)) == (language, length)
 
 
 def test_sources_turn_the_web_off_unless_it_is_asked_for(tmp_path):

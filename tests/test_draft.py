@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from editor_agent.article import Passage, Sentence, Source
 from editor_agent.draft import escape, ids_by_mark, parse_draft, parse_like, plain
 from editor_agent.language import in_script, length, split_sentences
-from editor_agent.render.markdown import render_units
+from editor_agent.render.markdown import render_sentences
 
 IDS = {"1": ["a"], "2": ["b"], "3": ["c"]}
 
@@ -37,7 +37,7 @@ def test_lists_and_tables_keep_their_shape():
     draft += "| a | b |\n| --- | --- |\n| `x\\|y` | 2 |"
     units = parse_draft(draft, IDS)
     assert [unit.kind for unit in units] == ["step", "item", "step", "code", "header", "row"]
-    assert render_units(units) == draft
+    assert render_sentences(units) == draft
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=8
 @seeded
 @given(texts_of([*PARTS, "\n", "\n\n"]) | st.text(max_size=30))
 def test_no_draft_renders_a_link_an_image_or_html(draft):
-    blocks = MarkdownIt("commonmark").enable("table").parse(render_units(parse_draft(draft, IDS)))
+    blocks = MarkdownIt("commonmark").enable("table").parse(render_sentences(parse_draft(draft, IDS)))
     kinds = {token.type for block in blocks for token in [block, *(block.children or [])]}
     assert not kinds & {"link_open", "image", "html_inline", "html_block"}
 

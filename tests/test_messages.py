@@ -24,7 +24,7 @@ from tests.desk.serving import Served, events
 from tests.samples import make_article, shelve
 
 PACKAGE = ROOT / "editor_agent"
-SHOWN_AT_THE_DESK = ("publish/removing.py", "publish/places.py", "publish/records.py")
+SHOWN_AT_THE_DESK = ("publish/takedown.py", "publish/places.py", "publish/records.py")
 REFUSALS = {code for _, _, code in failures._MEANINGS if code} | {"key-missing", "key-hidden"}
 CHINESE = {"Accept-Language": "zh-CN"}
 

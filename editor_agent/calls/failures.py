@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from editor_agent.errors import ArticleError, EditorError, Passing, Refused, RunStopped, Throttled
+from editor_agent.errors import ArticleError, EditorError, Refused, RunStopped, Throttled, TransientError
 from editor_agent.language import one_line
 from editor_agent.messages import say
 from editor_agent.services import Service
@@ -43,7 +43,7 @@ _MEANINGS: list[tuple[str, type[EditorError], str]] = [
     (r"404 .*model", RunStopped, "model-or-address-wrong"),
     (r"(3\d\d|404) ", RunStopped, "address-wrong"),
     (r"429 ", Throttled, ""),
-    (r"(200|40[89]|5\d\d) ", Passing, ""),
+    (r"(200|40[89]|5\d\d) ", TransientError, ""),
     (r"", ArticleError, ""),
 ]
 
@@ -63,7 +63,7 @@ def failure(service: Service, status: int, body: Any, headers: Mapping[str, str]
     if code and service.variable:  # a program's own model has no settings of ours
         variables = {"variable": f"{service.variable}_API_KEY", "address": f"{service.variable}_BASE_URL"}
         message = say(code, service=service.name, answer=message, choice=choice, **variables)
-    if issubclass(kind, Passing):
+    if issubclass(kind, TransientError):
         return kind(message, _retry_after(headers, whole))
     return kind(message)
 

@@ -24,9 +24,9 @@ from editor_agent.errors import (
     DeadlineMissed,
     EditorError,
     Outage,
-    Passing,
     RunStopped,
     Throttled,
+    TransientError,
 )
 from editor_agent.limits import MAX_CALLS, MAX_RETRY_AFTER, MAX_TOKENS
 from editor_agent.messages import say
@@ -58,7 +58,7 @@ class Ledger:
     def pay(self, call: Call[T]) -> T:
         request = digest(call.service, call.request)
         for reply in replies.find(self.limits.database, self.key, request):
-            with suppress(Passing, ValueError, TypeError, AttributeError):  # damaged, or from before an upgrade
+            with suppress(TransientError, ValueError, TypeError, AttributeError):  # damaged, or from before an upgrade
                 return call.accept(json.loads(reply))
         try:
             return self._persist(call, request)
@@ -69,7 +69,7 @@ class Ledger:
             raise error from None
 
     def _persist(self, call: Call[T], request: str) -> T:
-        failures: Counter[type[Passing]] = Counter()
+        failures: Counter[type[TransientError]] = Counter()
         complaint = ""
         while True:
             pause = 0.0
@@ -78,7 +78,7 @@ class Ledger:
                     return self._attempt(call, request, complaint)
                 except Throttled as error:
                     self._slow_down(call, error)
-                except Passing as error:
+                except TransientError as error:
                     failures[type(error)] += 1
                     self._give_up_if_due(call, error, failures[type(error)], failures.total())
                     if isinstance(error, BadReply):
@@ -104,7 +104,7 @@ class Ledger:
             self.report("notice", say("slowed", service=call.service))
         self.limits.sleep()
 
-    def _give_up_if_due(self, call: Call[T], error: Passing, of_its_kind: int, attempts: int) -> None:
+    def _give_up_if_due(self, call: Call[T], error: TransientError, of_its_kind: int, attempts: int) -> None:
         is_hurried = (call.optional or not self.patient) and attempts >= FEW_ATTEMPTS
         is_hurried = is_hurried or (call.once and isinstance(error, BadReply))
         if not is_hurried and of_its_kind < error.attempts and (error.retry_after or 0) <= MAX_RETRY_AFTER:
@@ -116,7 +116,7 @@ class Ledger:
             say("service-down", cause=cause, choice=call.choice) if call.choice else cause, call.stage
         ) from None
 
-    def _pause_after(self, error: Passing, attempts: int) -> float:
+    def _pause_after(self, error: TransientError, attempts: int) -> float:
         backoff: float = min(FIRST_BACKOFF * 2 ** (attempts - 1), MAX_BACKOFF)
         pause = error.retry_after or backoff * random.uniform(0.5, 1)
         self.report("retry", self.settings.redact(say("trying-again", cause=error, seconds=math.ceil(pause))))

@@ -38,8 +38,8 @@ def serve(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
 
 def revise(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     slug = outputs.find(args.slug)
+    from editor_agent.editing.chat_agent import CHANGING
     from editor_agent.editing.conversation import ask
-    from editor_agent.graph.chat import CHANGING
 
     with watching(quiet=False, detailed=True) as watcher:
         exchange = ask(workspace := Workspace(settings, outputs, watcher), slug, args.text)

@@ -1,15 +1,12 @@
 """`doctor`: a report on each trial of the settings, which holds no key."""
 
 import platform
-import tempfile
 from argparse import Namespace
 from dataclasses import replace
 from importlib.metadata import version
-from pathlib import Path
 
 from editor_agent.article import Usage
 from editor_agent.assignment import assign
-from editor_agent.calls.run_limits import Limits
 from editor_agent.cli.display import dollars, print_json
 from editor_agent.cli.trials import trials
 from editor_agent.messages import Message
@@ -26,25 +23,23 @@ def doctor(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
         libraries = ", ".join(f"{name} {version(name)}" for name in ("editor-agent", "langgraph", "langchain-openai"))
         print(f"{libraries}; Python {platform.python_version()} on {platform.system()}")
     findings, failed = [], set()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        scratch = OutputFolder(Path(folder))
-        workspace = Workspace(replace(settings, model_timeout=min(settings.model_timeout, _PATIENCE)), scratch)
-        ledger = replace(workspace.ledger(assign("doctor"), Limits(scratch.database)), patient=False)
+    hurried = replace(settings, model_timeout=min(settings.model_timeout, _PATIENCE))
+    with Workspace.scratch(hurried) as workspace:
         for trial in trials(settings, outputs):
             if trial.needs in failed:
                 failed.add(trial.name)
                 continue
+            job = workspace.job(assign("doctor", lang="en"))  # a new one, so that a refused key stops only its own
+            job.ledger.patient = False
             try:
-                finding = trial.run(
-                    replace(ledger, limits=Limits(scratch.database))
-                )  # a refused key stops only its own
+                finding = trial.run(job)
             except Exception as error:  # a fault of ours belongs in the report too
                 finding = _finding(cause_of(error, settings), trial.advice)
                 failed.add(trial.name)
             findings.append({"name": trial.name, "ok": trial.name not in failed, "finding": finding})
             if not args.json:
                 print(f"{'MEND' if trial.name in failed else 'ok':<5}{trial.name:<11}{finding}", flush=True)
-        spent = sum(ledger.usage().values(), Usage())
+        spent = sum(job.ledger.usage().values(), Usage())
     if args.json:
         print_json(findings)
     else:

@@ -22,7 +22,7 @@ def is_draft(name: str, output: Path) -> bool:
 
 
 def check(args: Namespace, settings: Settings) -> int:
-    from editor_agent.editing.drafts import check_draft
+    from editor_agent.editing.draft_check import check_draft
 
     with watching(quiet=False, detailed=True) as watcher:
         report = check_draft(settings, Path(args.slug).expanduser(), args.sources, args.web, watcher)

@@ -48,7 +48,7 @@ def show(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
         return 0
     status, reasons = article.status, article.reasons
     if text_hash(outputs.text(slug)) != article.text_hash:
-        from editor_agent.editing.reading_back import read_back
+        from editor_agent.editing.edited_text import read_back
 
         article = read_back(article, outputs.text(slug))
         status, reasons = "needs-review", [*reasons, EDITED]
@@ -69,33 +69,33 @@ def check(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     slug = outputs.find(args.slug)
     if args.sources or args.web:
         raise UsageError("an article is checked against its own sources; --sources and --web are for a draft")
-    from editor_agent.editing.checking import check_article
+    from editor_agent.editing.article_check import check_article
     from editor_agent.runs.workspace import Workspace
 
     with watching(quiet=False, detailed=True) as watcher:
         article = check_article(Workspace(settings, outputs, watcher), slug)
-    doubted = [unit for unit in article.sentences if unit.verdict in ("unsupported", "flagged")]
+    doubted = [sentence for sentence in article.sentences if sentence.verdict in ("unsupported", "flagged")]
     if not args.json:
-        for unit in doubted:
-            _print_unit(article, unit)
+        for sentence in doubted:
+            _print_sentence(article, sentence)
     _print_status(article, args.json, doubted)
-    return int(any(unit.fails for unit in doubted))
+    return int(any(sentence.fails for sentence in doubted))
 
 
 def approve(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
-    from editor_agent.editing import saving
+    from editor_agent.editing import article_save
 
-    _print_status(saving.approve(outputs, outputs.find(args.slug)), args.json, [])
+    _print_status(article_save.approve(outputs, outputs.find(args.slug)), args.json, [])
     return 0
 
 
 def remove(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
-    from editor_agent.publish import removing
+    from editor_agent.publish import takedown
     from editor_agent.runs.workspace import Workspace
 
     slug = outputs.find(args.slug, unwritten=True)
     kept = f"; its folder is in {outputs.path / '.history' / slug}" if outputs.has(slug) else ""
-    places = removing.remove(Workspace(settings, outputs), slug)
+    places = takedown.remove(Workspace(settings, outputs), slug)
     print(f"Removed {slug}{kept}. A list that still has its topic will write it again.")
     for place in places:
         print(f"  {place.words}")
@@ -113,27 +113,27 @@ def _print_status(article: Article, as_json: bool, doubted: list[Sentence]) -> N
             print(f"  approved with {len(vouched)} of its sentences unchecked or not supported")
 
 
-def _print_part(article: Article, mark: str, units: list[Sentence], changes: list[Change]) -> None:
+def _print_part(article: Article, mark: str, sentences: list[Sentence], changes: list[Change]) -> None:
     print()
-    for unit in units:
-        if unit.text:
-            _print_unit(article, unit, mark if unit is units[0] else "")
+    for sentence in sentences:
+        if sentence.text:
+            _print_sentence(article, sentence, mark if sentence is sentences[0] else "")
     for change in changes:
         print(f"{'Repaired' if change.after else 'Removed'}: {change.before}\n    because {change.reason}")
 
 
-def _print_unit(article: Article, unit: Sentence, mark: str = "") -> None:
-    rests_on = "its source" if unit.cites else "earlier sentences" if unit.recalls else "the body"
-    verdict = VERDICTS[unit.verdict].replace("its source", rests_on)
-    verdict += ", but approved" if unit.approved and unit.verdict != "supported" else ""
-    print(f"{mark}{unit.text}")
-    print(f"    {verdict}: {unit.reason}" if unit.reason else f"    {verdict}")
+def _print_sentence(article: Article, sentence: Sentence, mark: str = "") -> None:
+    rests_on = "its source" if sentence.cites else "earlier sentences" if sentence.recalls else "the body"
+    verdict = VERDICTS[sentence.verdict].replace("its source", rests_on)
+    verdict += ", but approved" if sentence.approved and sentence.verdict != "supported" else ""
+    print(f"{mark}{sentence.text}")
+    print(f"    {verdict}: {sentence.reason}" if sentence.reason else f"    {verdict}")
     passages = article.passages
-    for passage, quoted in unit.quotations(passages) if unit.evidence else []:
+    for passage, quoted in sentence.quotations(passages) if sentence.evidence else []:
         print(f"    “{one_line(quoted)}” ({passage.source.place})")
-    for earlier in unit.recalls:
+    for earlier in sentence.recalls:
         print(f"    “{earlier}” (earlier in the article)")
-    for working in unit.workings:
+    for working in sentence.workings:
         print(f"    {working.words}")
         for operand in working.operands if working.formula else []:
             place = passages[operand.cite].source.place if operand.cite in passages else "the article"

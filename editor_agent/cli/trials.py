@@ -9,20 +9,20 @@ from pathlib import Path
 from langchain_core.messages import AIMessage, ToolMessage
 
 from editor_agent.article import Passage, Source
-from editor_agent.calls.ledger import Ledger
 from editor_agent.env_file import misspelt_names
 from editor_agent.errors import ArticleError, Outage, UsageError
 from editor_agent.factcheck import check_claims
-from editor_agent.graph import tools
 from editor_agent.models import embedded
 from editor_agent.models.chat import Listener, Model
 from editor_agent.models.images import image_service
 from editor_agent.settings import Settings
-from editor_agent.sources.fetching import fetch
+from editor_agent.sources.fetcher import fetch
 from editor_agent.sources.mcp_servers import tools_of
 from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from editor_agent.sources.search import Hit, Search
 from editor_agent.storage.output_folder import OutputFolder
+from editor_agent.writer import tools
+from editor_agent.writer.job import Job
 
 _PASSAGE = Passage.of(Source("Port news"), "The new crane was built in Leeds and shipped to Hull.")
 _QUERY = "solar power"
@@ -33,7 +33,7 @@ _CLAIMS = {"The crane was built in Leeds.": True, "The crane went from Hull to L
 @dataclass(frozen=True)
 class Trial:
     name: str
-    run: Callable[[Ledger], str]  # gives what it found
+    run: Callable[[Job], str]  # gives what it found
     advice: str = ""  # for when it fails
     needs: str = ""  # the trial without which it is not worth making
 
@@ -70,7 +70,7 @@ def trials(settings: Settings, outputs: OutputFolder) -> Iterator[Trial]:
     yield Trial("output", lambda _: _output(outputs), "see --output")
 
 
-def _names(_: Ledger) -> str:
+def _names(_: Job) -> str:
     raise UsageError("; ".join(f"{name} is no setting: is it {meant}?" for name, meant in misspelt_names().items()))
 
 
@@ -80,21 +80,17 @@ def _see(settings: Settings, name: str) -> str:
     return f"see {key}{service.variable}_BASE_URL"
 
 
-def _model_of(ledger: Ledger) -> Model:
-    return Model(ledger.settings, "en", ledger, ledger.report)
-
-
-def _embedded(ledger: Ledger) -> str:
+def _embedded(job: Job) -> str:
     embedded.require_packages()
-    name = _model_of(ledger).name
-    held = "" if ledger.settings.judge else "; it is no judge, so its articles are held for review"
+    name = job.model.name
+    held = "" if job.settings.judge else "; it is no judge, so its articles are held for review"
     return f"embedded {name}, not loaded for this trial{held}"
 
 
-def _model(ledger: Ledger) -> str:
+def _model(job: Job) -> str:
     """A free key may have only twenty requests a day. So when all is well, this trial and the next two make two
-    calls between them, and the ledger gives each reply again to the trial that follows."""
-    model, settings = _model_of(ledger), ledger.settings
+    calls between them, and the job.ledger gives each reply again to the trial that follows."""
+    model, settings = job.model, job.settings
     try:
         _first_turn(model)
     except Outage:
@@ -124,21 +120,21 @@ def _calling(reply: AIMessage) -> AIMessage:
     return reply
 
 
-def _tools(ledger: Ledger) -> str:
+def _tools(job: Job) -> str:
     try:
-        _stream(ledger)
+        _stream(job)
     except (ArticleError, UsageError):  # it may only be the stream that fails
-        _second_turn(_model_of(ledger), "23 * 17", None)
+        _second_turn(job.model, "23 * 17", None)
     return "it calls a tool and takes its answer"
 
 
-def _stream(ledger: Ledger) -> str:
-    _second_turn(_model_of(ledger), "17 * 23 + 17", lambda *_: None)
+def _stream(job: Job) -> str:
+    _second_turn(job.model, "17 * 23 + 17", lambda *_: None)
     return "it does so in a stream too"
 
 
-def _judge(ledger: Ledger) -> str:
-    checks = check_claims(_model_of(ledger).judge, [(claim, [_PASSAGE.text]) for claim in _CLAIMS])
+def _judge(job: Job) -> str:
+    checks = check_claims(job.model.judge, [(claim, [_PASSAGE.text]) for claim in _CLAIMS])
     for (claim, is_supported), found in zip(_CLAIMS.items(), checks, strict=True):
         if found.supported != is_supported:
             verdict = "supported" if found.supported else "unsupported"
@@ -146,24 +142,24 @@ def _judge(ledger: Ledger) -> str:
     return "it tells a supported sentence from an unsupported one"
 
 
-def _hits(engine: str, ledger: Ledger) -> list[Hit]:
-    hits = Search(replace(ledger.settings, search_engine=engine), "en", ledger).find(_QUERY)
+def _hits(engine: str, job: Job) -> list[Hit]:
+    hits = Search(replace(job.settings, search_engine=engine), "en", job.ledger).find(_QUERY)
     if not hits:
         raise UsageError(f"{engine} found nothing for “{_QUERY}”")
     return hits
 
 
-def _search(engine: str, ledger: Ledger) -> str:
-    hits = _hits(engine, ledger)
-    unused = "" if engine == ledger.settings.search_engine else f"; EDITOR_SEARCH={engine} would use it"
+def _search(engine: str, job: Job) -> str:
+    hits = _hits(engine, job)
+    unused = "" if engine == job.settings.search_engine else f"; EDITOR_SEARCH={engine} would use it"
     return f"{engine} gives {len(hits)} results{unused}"
 
 
-def _page(ledger: Ledger) -> str:
+def _page(job: Job) -> str:
     causes = []
-    for hit in _hits(ledger.settings.search_engine, ledger)[:_PAGES]:
+    for hit in _hits(job.settings.search_engine, job)[:_PAGES]:
         try:
-            data, media_type = fetch(hit.source.url, ledger.settings.allow_private_urls)
+            data, media_type = fetch(hit.source.url, job.settings.allow_private_urls)
             extract(data, suffix_of(data, media_type), media_type)
         except Unreadable as error:
             causes.append(f"{hit.source.site}: {error}")
@@ -172,12 +168,11 @@ def _page(ledger: Ledger) -> str:
     raise UsageError(f"no page could be read ({'; '.join(causes)})")
 
 
-def _meaning(ledger: Ledger) -> str:
+def _meaning(job: Job) -> str:
     from editor_agent.sources.meaning import Meaning
 
-    with tempfile.TemporaryDirectory() as folder:
-        Meaning(ledger.settings, ledger, Path(folder)).nearest(["crane"], [_PASSAGE])
-    return f"{ledger.settings.embeddings} gives embeddings"
+    Meaning(job.settings, job.ledger, job.library.output).nearest(["crane"], [_PASSAGE])
+    return f"{job.settings.embeddings} gives embeddings"
 
 
 def _mcp(file: Path) -> str:
@@ -189,25 +184,25 @@ def _mcp(file: Path) -> str:
     return f"{offered}; {advice}" if found.withheld else offered
 
 
-def _wordpress(ledger: Ledger) -> str:
+def _wordpress(job: Job) -> str:
     from editor_agent.publish.wordpress_api import Api
 
-    api = Api(ledger.settings)
+    api = Api(job.settings)
     api.sign_in()
     return f"{api.url} takes the password"
 
 
-def _wechat(ledger: Ledger) -> str:
+def _wechat(job: Job) -> str:
     from editor_agent.publish.wechat_api import Api
 
-    api = Api(ledger.settings)
+    api = Api(job.settings)
     api.sign_in()
     api.call("draft/batchget", "item", offset=0, count=1, no_content=1)
     return "it takes the secret, and this machine may use the account's drafts"
 
 
-def _cover(ledger: Ledger) -> str:
-    settings = ledger.settings
+def _cover(job: Job) -> str:
+    settings = job.settings
     if not settings.image_model:
         return "drawn locally"
     image_service(settings)

@@ -1,9 +1,7 @@
 """`worker`."""
 
 import sys
-import tempfile
 from argparse import Namespace
-from pathlib import Path
 
 from editor_agent.cli.display import print_line
 from editor_agent.cli.interruption import end_at_once_on_ctrl_c
@@ -11,7 +9,6 @@ from editor_agent.errors import UsageError
 from editor_agent.runs.cluster.worker import Worker
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
-from editor_agent.storage.output_folder import OutputFolder
 
 
 def worker(args: Namespace) -> int:
@@ -20,9 +17,8 @@ def worker(args: Namespace) -> int:
     if args.concurrency < 1:
         raise UsageError("concurrency must be above 0")
     concurrency = 1 if settings.embedded else args.concurrency
-    # Articles are saved by the batch that asked for them, so this folder stays empty.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        ready = Worker(Workspace(settings, OutputFolder(Path(folder), settings.database_url), print_line), concurrency)
+    with Workspace.scratch(settings, print_line, settings.database_url) as workspace:  # the batch saves the articles
+        ready = Worker(workspace, concurrency)
         model = "the embedded model" if settings.embedded else f"{settings.provider}:{settings.model}"
         print(f"Ready to write with {model}, {concurrency} at a time.", file=sys.stderr)
         ready.run()

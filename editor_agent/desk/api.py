@@ -8,15 +8,15 @@ from pydantic import BaseModel
 
 from editor_agent.assignment import assign
 from editor_agent.desk.feed import Feed
+from editor_agent.desk.labels import language_for
 from editor_agent.desk.leftovers import Left
 from editor_agent.desk.typed_topic import write_typed
-from editor_agent.desk.wording import language_for
 from editor_agent.desk.work import Desk, Written
-from editor_agent.editing import house_style, in_place, revising, saving
-from editor_agent.editing.checking import check_article
+from editor_agent.editing import article_save, desk_edit, house_style, revisions
+from editor_agent.editing.article_check import check_article
 from editor_agent.errors import EditorError
 from editor_agent.messages import in_language, joined, say
-from editor_agent.publish import removing
+from editor_agent.publish import takedown
 
 router = APIRouter(prefix="/api")
 
@@ -93,7 +93,7 @@ def stop(slug: str, desk: Desk) -> None:
 @router.delete("/articles/{slug}", status_code=204)
 def remove(slug: str, desk: Desk) -> None:
     desk.at_rest(desk.entry(slug).slug)
-    removing.remove(desk.workspace, slug)
+    takedown.remove(desk.workspace, slug)
 
 
 @router.get("/articles/{slug}/events")
@@ -111,7 +111,7 @@ def events(slug: str, desk: Desk, language: Language, after: After = None) -> Re
 
 @router.post("/articles/{slug}/chat")
 def chat(slug: Written, body: Prompt, desk: Desk, language: Language, after: After = None) -> Response:
-    saving.text_as_shown(desk.outputs, slug, body.version)
+    article_save.text_as_shown(desk.outputs, slug, body.version)
     return _events(desk.chat(slug, body.prompt), language, after)
 
 
@@ -125,7 +125,7 @@ def chat_again(slug: Written, desk: Desk, language: Language, after: After = Non
 @router.post("/articles/{slug}/edit")
 def edit(slug: Written, body: Edit, desk: Desk, language: Language) -> dict[str, str]:
     desk.at_rest(slug)
-    in_place.edit(desk.outputs, slug, body.part, body.text, body.version)
+    desk_edit.edit(desk.outputs, slug, body.part, body.text, body.version)
     try:
         return check(slug, desk)
     except EditorError as error:
@@ -141,14 +141,14 @@ def check(slug: Written, desk: Desk) -> dict[str, str]:
 @router.post("/articles/{slug}/undo")
 def undo(slug: Written, desk: Desk, body: Shown | None = None) -> dict[str, str]:
     desk.at_rest(slug)
-    revising.undo(desk.workspace, slug, body.version if body else None)
+    revisions.undo(desk.workspace, slug, body.version if body else None)
     return {"status": desk.outputs.load(slug).status}
 
 
 @router.post("/articles/{slug}/approve")
 def approve(slug: Written, desk: Desk, body: Shown | None = None) -> dict[str, str]:
     desk.at_rest(slug)  # or it would vouch for a revision that the editor has not seen
-    return {"status": saving.approve(desk.outputs, slug, body.version if body else None).status}
+    return {"status": article_save.approve(desk.outputs, slug, body.version if body else None).status}
 
 
 @router.get("/house-style")

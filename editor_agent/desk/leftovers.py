@@ -12,7 +12,8 @@ from editor_agent.desk.work import AT_ONCE, STOPPED_AT_DESK, Work
 from editor_agent.errors import RunStopped
 from editor_agent.messages import say
 from editor_agent.runs.attempt import Outcome
-from editor_agent.runs.batch import run_batch, vet
+from editor_agent.runs.batch import run_batch
+from editor_agent.runs.requirements import vet
 from editor_agent.runs.workspace import Workspace
 from editor_agent.storage import stops
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from editor_agent.desk.marking import against
-from editor_agent.render.charts.placing import CHART
+from editor_agent.desk.marks import against
+from editor_agent.render.charts.chart_lines import CHART
 from editor_agent.render.markdown import render_article, split_front_matter
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 

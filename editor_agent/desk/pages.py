@@ -15,23 +15,23 @@ from markupsafe import Markup
 from editor_agent.article import Article
 from editor_agent.assignment import is_url
 from editor_agent.desk.held_queue import Turn, turn_of
+from editor_agent.desk.labels import labels, language_for
 from editor_agent.desk.leftovers import Left
-from editor_agent.desk.marking import against, marked
+from editor_agent.desk.marks import against, marked
 from editor_agent.desk.outside_edits import other_fields, outside_edits
-from editor_agent.desk.wording import labels, language_for
 from editor_agent.desk.work import STATES, Desk, Work, Written
 from editor_agent.draft import parse_draft, plain
 from editor_agent.editing import house_style
 from editor_agent.editing.conversation import transcript
-from editor_agent.editing.reading_back import lead_of
-from editor_agent.editing.revising import as_it_stands, revisions
+from editor_agent.editing.edited_text import lead_of
+from editor_agent.editing.revisions import as_it_stands, revisions
 from editor_agent.errors import EditorError
 from editor_agent.language import language_of, printable
 from editor_agent.messages import changed, in_language, say
 from editor_agent.publish.citations import Files, unnamed_notice
 from editor_agent.publish.places import places_of
 from editor_agent.render.html import image_addresses, to_html
-from editor_agent.render.markdown import render_units, split_front_matter
+from editor_agent.render.markdown import render_sentences, split_front_matter
 from editor_agent.render.pictures import DRAWN_COVER, MEDIA_TYPES, cover_in, pictures_in, read_picture
 from editor_agent.storage import file_names, stops
 from editor_agent.storage.index import Entry
@@ -49,7 +49,7 @@ router = APIRouter()
 
 def _prose(markdown: str) -> Markup:
     """A model's answer, which like an article keeps no link, image or HTML of its own."""
-    return to_html(render_units(parse_draft(markdown, {}, by_a_person=True))).body
+    return to_html(render_sentences(parse_draft(markdown, {}, by_a_person=True))).body
 
 
 _TEMPLATES = jinja2.Environment(

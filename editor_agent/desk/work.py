@@ -16,6 +16,7 @@ from editor_agent.editing.conversation import BUSY, ask, valid_request
 from editor_agent.errors import ArticleError, RunStopped, UsageError
 from editor_agent.messages import joined, say
 from editor_agent.progress import Reporter
+from editor_agent.runs.agent import graph_of
 from editor_agent.runs.attempt import cause_of
 from editor_agent.runs.batch import Batch, run_batch
 from editor_agent.runs.workspace import Workspace
@@ -33,7 +34,7 @@ Task = Literal["write", "chat"]
 
 class Work:
     def __init__(self, workspace: Workspace, model: str | None) -> None:
-        workspace.graph()  # built now, so that the copy which each task gets shares it and its connections
+        graph_of(workspace)  # built now, so that the copy which each task gets shares it and its connections
         workspace.outputs.entries()  # folders that were copied in are indexed now, not while the editor waits
         self.workspace, self.outputs, self._model = workspace, workspace.outputs, model
         self._feeds: dict[tuple[Task, str], Feed] = {}

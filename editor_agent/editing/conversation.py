@@ -11,11 +11,9 @@ from pydantic import TypeAdapter
 
 from editor_agent.article import Article, Passage
 from editor_agent.calls.ledger import Ledger
-from editor_agent.calls.run_limits import Limits
-from editor_agent.editing.revising import as_it_stands, revise, undo, writing_of
+from editor_agent.editing.chat_agent import RECENT_LOOKUPS, Chat, build_chat, is_answer
+from editor_agent.editing.revisions import as_it_stands, revise, undo, writing_of
 from editor_agent.errors import ArticleError, UsageError
-from editor_agent.graph.chat import RECENT_LOOKUPS, Chat, build_chat, is_answer
-from editor_agent.graph.state import Lookup
 from editor_agent.language import printable
 from editor_agent.limits import MAX_REQUEST
 from editor_agent.messages import say
@@ -24,6 +22,7 @@ from editor_agent.settings import Settings
 from editor_agent.sources.search import Hit
 from editor_agent.storage.database import storage_errors
 from editor_agent.storage.output_folder import OutputFolder
+from editor_agent.writer.tools import Lookup
 
 CANNOT_CHAT = say("embedded-cannot-chat")
 BUSY = say("still-answering")
@@ -63,7 +62,7 @@ class Exchange:
 
 
 def valid_request(settings: Settings, request: str) -> str:
-    if not settings.can.compose:
+    if settings.embedded:
         raise UsageError(CANNOT_CHAT)
     request = printable(request).strip()
     if not 0 < len(request) <= MAX_REQUEST:
@@ -81,11 +80,8 @@ def ask(workspace: Workspace, slug: str, request: str) -> Exchange:
 
 
 def _answered(workspace: Workspace, article: Article, request: str) -> Exchange:
-    # The agent sees the article's text, so one written from the user's documents gets no way to the web.
-    assignment = replace(article.assignment, web=not article.assignment.sources)
-    ledger = workspace.ledger(assignment, Limits(workspace.outputs.database), article.slug, account=" chat")
-    job = workspace.job(workspace.library(assignment, ledger), ledger)
-    slug = article.slug
+    slug, assignment = article.slug, article.assignment.for_a_reader_of_the_documents()
+    job = workspace.with_house_style(workspace.job(assignment, slug=slug, account=" chat"))
     chat = Chat(
         **vars(job), article=article, revise=partial(revise, workspace, job, slug), undo=partial(undo, workspace, slug)
     )
@@ -101,7 +97,7 @@ def _answered(workspace: Workspace, article: Article, request: str) -> Exchange:
             conversation = Conversation(state["messages"], lookups, state["answers"], state["calculations"])
             _save(workspace, article, conversation)
     finally:
-        bill(workspace.outputs, slug, ledger)
+        bill(workspace.outputs, slug, job.ledger)
     return _exchanges(conversation.messages)[-1]
 
 

@@ -38,13 +38,13 @@ def _address(line: str) -> str:
 def _with_reworded(found: dict[str, Source], names: list[str], article: Article, text: str) -> dict[str, Source]:
     """Each stands for the source that its sentences cited before, and that no other footnote stands for."""
     marks = {name: [name] for name in names}
-    units = parse_draft(DEFINITION.sub("", text), marks, article.assignment.language, by_a_person=True)
+    sentences = parse_draft(DEFINITION.sub("", text), marks, article.assignment.language, by_a_person=True)
     passages, numbers = article.passages, {source: str(n) for n, source in enumerate(article.sources, 1)}
     votes: Counter[tuple[str, Source]] = Counter()
-    for unit in (unit for unit in units if unit.cites):
-        if earlier := predecessor(unit, article.body):
+    for sentence in (sentence for sentence in sentences if sentence.cites):
+        if earlier := predecessor(sentence, article.body):
             sources = {passages[cite].source for cite in earlier.cites} & numbers.keys()
-            votes.update((name, source) for name in unit.cites for source in sources)
+            votes.update((name, source) for name in sentence.cites for source in sources)
     found = dict(found)
     for name, source in sorted(votes, key=lambda pair: (-votes[pair], numbers[pair[1]] != pair[0], numbers[pair[1]])):
         if name not in found and source not in found.values():
@@ -52,9 +52,9 @@ def _with_reworded(found: dict[str, Source], names: list[str], article: Article,
     return found
 
 
-def predecessor(unit: Sentence, earlier: list[Sentence]) -> Sentence | None:
+def predecessor(sentence: Sentence, earlier: list[Sentence]) -> Sentence | None:
     """The sentence of which this is a new version, or the same."""
-    words = plain(unit.text)
+    words = plain(sentence.text)
     shares = [min(overlap(words, [each.text]), overlap(each.text, [words])) for each in earlier]
     return earlier[shares.index(max(shares))] if max(shares, default=0) >= _SAME_SENTENCE else None
 

@@ -9,8 +9,8 @@ from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.text import Text
 from editor_agent.factcheck.verdicts import check
 from editor_agent.language import language_of, one_line, printable
-from editor_agent.sources.cutting import cut
 from editor_agent.sources.passages import Ranking
+from editor_agent.sources.splitter import cut
 
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model

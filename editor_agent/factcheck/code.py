@@ -33,8 +33,10 @@ _MADE_UP_ADDRESS = re.compile(r"(?i)(?:^|[/@.])(?:example(?:\.(?:com|org|net))?|
 
 def unsourced_code(article: Article) -> list[str]:
     """The commands, options, functions and addresses in the article's code that none of its passages has."""
-    blocks = [unit.text for unit in article.body if unit.kind == "code"]
-    spans = [span for unit in article.body if unit.kind != "code" for span in re.findall("`(.+?)`", unit.text)]
+    blocks = [sentence.text for sentence in article.body if sentence.kind == "code"]
+    spans = [
+        span for sentence in article.body if sentence.kind != "code" for span in re.findall("`(.+?)`", sentence.text)
+    ]
     if not blocks and not spans:
         return []
     sources = "\n".join(passage.text for passage in article.passages.values()).replace("\\", "")

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from editor_agent.article import Passage, Source
 from editor_agent.language import Language
-from editor_agent.language.wording import cover
+from editor_agent.language.wording import best_passages
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Evidence:
 
     def closest(self, claim: str, most: int) -> list[Passage]:
         """The few passages that together have most of the claim's words."""
-        return [self.passages[place] for place in cover(claim, list(map(words_of, self.passages)), most)]
+        return [self.passages[place] for place in best_passages(claim, list(map(words_of, self.passages)), most)]
 
     def is_the_user_s(self, source: Source) -> bool:
         return not source.url or source.url in self.given

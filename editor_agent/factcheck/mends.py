@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from editor_agent.article import Change, Sentence
 from editor_agent.draft import ids_by_mark, parse_like
 from editor_agent.errors import BadReply
+from editor_agent.factcheck.cleanup import hanging_on
 from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.questions import Line, Question, Shown, line_at
 from editor_agent.factcheck.text import Text
-from editor_agent.factcheck.tidying import hanging_on
 from editor_agent.language import in_script, join_sentences, length
 from editor_agent.messages import say
 

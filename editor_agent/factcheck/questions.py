@@ -12,7 +12,7 @@ from editor_agent.calls.threads import start
 from editor_agent.factcheck.evidence import Evidence, words_of
 from editor_agent.factcheck.text import Text
 from editor_agent.language import tokens
-from editor_agent.language.wording import cover
+from editor_agent.language.wording import best_passages
 from editor_agent.sources.passages import Ranking, size
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class Question:
             earlier
             for place in places
             if is_long
-            for earlier in cover(self.text.sentences[place].text, words[:place], 2)
+            for earlier in best_passages(self.text.sentences[place].text, words[:place], 2)
         ]
         first, last = places[0], places[-1]
         return recalled + sorted(range(len(words)), key=lambda other: max(first - other, 3 * (other - last)))

@@ -11,7 +11,7 @@ from editor_agent.factcheck.figures import Figure, unfound
 from editor_agent.factcheck.quotations import is_copied, missing_quotations
 from editor_agent.factcheck.text import Text, claim_of, without_addresses
 from editor_agent.language import Language, in_other_language, is_written_in, profile
-from editor_agent.language.wording import closest_words, cover, names, overlap, term_set
+from editor_agent.language.wording import best_passages, closest_words, names, overlap, term_set
 from editor_agent.messages import say
 
 # The share of a claim's terms that its evidence must have: the one constant fitted on labelled claims.
@@ -44,7 +44,7 @@ def with_evidence(sentence: Sentence, evidence: Evidence, named: Sequence[str] =
 
 def _bearing(claim: str, cited: list[Passage]) -> list[str]:
     """The few that have its words, and any other source that has them too. All of them, where words cannot tell."""
-    best = [cited[place] for place in cover(claim, [each.text for each in cited], 4)] if cited[1:] else cited
+    best = [cited[place] for place in best_passages(claim, [each.text for each in cited], 4)] if cited[1:] else cited
     if overlap(claim, [each.text for each in best]) < ENOUGH_OVERLAP:
         return [each.id for each in cited]
     others = [each for each in cited if each.source not in {passage.source for passage in best}]

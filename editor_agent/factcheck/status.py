@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from editor_agent.article import BRIEF, Article
 from editor_agent.draft import plain
+from editor_agent.factcheck.cleanup import REPEAT
 from editor_agent.factcheck.code import unsourced_code
-from editor_agent.factcheck.tidying import REPEAT
 from editor_agent.holds import Hold, hold
 from editor_agent.sources.dates import is_recent
 
@@ -80,9 +80,9 @@ def still_applies(old: Hold, article: Article) -> bool:
                 each.own for each in [article.title, *headings]
             )
         case "source-changed" | "source-gone":
-            return old.values["sentence"] in (plain(unit.text) for unit in article.body if unit.fails)
+            return old.values["sentence"] in (plain(sentence.text) for sentence in article.body if sentence.fails)
         case "unsupported":
-            return any(unit.fails for unit in article.sentences)
+            return any(sentence.fails for sentence in article.sentences)
         case "section-left-out":
             return old.values["heading"] not in (plain(section.heading.text) for section in article.sections)
     return True

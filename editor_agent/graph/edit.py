@@ -12,12 +12,14 @@ from editor_agent.draft import ids_by_mark
 from editor_agent.errors import ArticleError, BadReply, Outage
 from editor_agent.factcheck import Text
 from editor_agent.factcheck.verdicts import HeadStart
-from editor_agent.graph.manuscript import notes_and_article, read_draft, read_units, sections_of, top_of
-from editor_agent.graph.prompting import prompt
-from editor_agent.graph.state import Draft, EditOrder, Job
+from editor_agent.graph.state import EditOrder
 from editor_agent.graph.write import by_paragraphs, conversation, show_draft
 from editor_agent.language import length
 from editor_agent.messages import say
+from editor_agent.writer.job import Job
+from editor_agent.writer.manuscript import notes_and_article, read_draft, read_sentences, sections_of, top_of
+from editor_agent.writer.plans import Draft
+from editor_agent.writer.prompts import prompt
 
 KEPT = 0.5  # of the draft's length and of its citations; a rewrite with less has lost its way
 
@@ -62,13 +64,13 @@ def _edited(job: Job, order: EditOrder) -> Draft:
 
 def _text(job: Job, order: EditOrder, reply: str) -> Text:
     ids = ids_by_mark(enumerate(order["dossier"], 1))
-    body = top_of(read_units(job.assignment.language, ids, notes_and_article(reply)[1]))[2]
+    body = top_of(read_sentences(job.assignment.language, ids, notes_and_article(reply)[1]))[2]
     return Text([section.sentences for section in sections_of(body)])
 
 
 def _length(draft: Draft) -> int:
-    return sum(length(unit.text) for section in draft.sections for unit in section.sentences)
+    return sum(length(sentence.text) for section in draft.sections for sentence in section.sentences)
 
 
 def _cited(draft: Draft) -> int:
-    return sum(bool(unit.cites) for section in draft.sections for unit in section.sentences)
+    return sum(bool(sentence.cites) for section in draft.sections for sentence in section.sentences)

@@ -1,17 +1,18 @@
 """The dossier: the pages on the subject, read on down until its room is full, with the user's own sources."""
 
-from typing import Any
+from typing import Any, Literal
 
 from langgraph.runtime import Runtime
 
 from editor_agent.article import BRIEF, Passage
 from editor_agent.errors import DeadEnd
 from editor_agent.graph.research import results_of
-from editor_agent.graph.state import ContentState, Job, Researched
-from editor_agent.graph.tools import failures
+from editor_agent.graph.state import ContentState
 from editor_agent.messages import say
 from editor_agent.sources.dossier import choose
 from editor_agent.sources.passages import size
+from editor_agent.writer.job import Job, Researched
+from editor_agent.writer.tools import failures
 
 WEB_SHARE = 0.7  # of the dossier's room, at most, beside the user's documents
 OWN_SHARE = 0.5  # that those have at least
@@ -20,7 +21,7 @@ LATER_SHARE = 0.2  # by which the sections that were added to a plan may overfil
 
 def gather(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     job = runtime.context
-    notices = [job.model.settings.redact(notice) for notice in state["notices"] + failures(state["messages"])]
+    notices = [job.settings.redact(notice) for notice in state["notices"] + failures(state["messages"])]
     for notice in notices:
         job.report("notice", notice)
     brief = [Passage.of(BRIEF, job.assignment.brief)] if job.assignment.brief else []
@@ -31,9 +32,7 @@ def gather(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
         raise no_sources(job)
 
     queries = [job.assignment.topic, *(lookup.query for lookup in state["lookups"])]
-    if (
-        "choice" in state
-    ):  # the searches were for what the first pages lacked, and alone they would crowd out the basics
+    if "choice" in state:  # alone, the searches for what the first pages lacked would crowd out the basics
         queries += state["choice"].needs
     dossier = brief + list(dict.fromkeys(state["answers"]))  # what the user's tools answered was asked for
     if job.assignment.web:
@@ -43,6 +42,10 @@ def gather(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
         room = job.fitted(max(job.dossier_room, _size(dossier) + int(OWN_SHARE * job.dossier_room))) - _size(dossier)
         dossier += choose(job.library.own_passages(queries), queries, room, dossier, job.library.by_meaning)
     return {"dossier": dossier, "notices": notices}
+
+
+def after_gather(state: ContentState, runtime: Runtime[Job]) -> Literal["plan", "excerpt"]:
+    return "excerpt" if runtime.context.settings.embedded else "plan"
 
 
 def no_sources(job: Job) -> DeadEnd:

@@ -7,33 +7,34 @@ from editor_agent.article import Article
 from editor_agent.calls.helper import in_helper
 from editor_agent.draft import plain
 from editor_agent.errors import ArticleError, RunStopped
-from editor_agent.graph.charting import with_charts_planned
-from editor_agent.graph.state import Job, State
+from editor_agent.graph.state import State
 from editor_agent.messages import say
 from editor_agent.models.images import generate_cover
-from editor_agent.render.charts.placing import draw_charts, with_charts_in_step
+from editor_agent.render.charts.chart_lines import draw_charts, with_charts_in_step
 from editor_agent.render.cover.card import cover_of
+from editor_agent.render.jinja import render
 from editor_agent.render.markdown import render_article
-from editor_agent.render.templating import render
+from editor_agent.writer.chart_plans import with_charts_planned
+from editor_agent.writer.job import Job
 
 
 def image(state: State, job: Job) -> dict[str, Any]:
     job.report("stage", "image")
     article, cover = _with_cover(job, state["article"])
-    markdown = render_article(article, job.model.settings.prompts)
+    markdown = render_article(article, job.settings.prompts)
     article, markdown = with_charts_in_step(with_charts_planned(job, article, markdown), markdown)
     for notice in article.missing_charts:
         job.report("notice", notice)
-    article = replace(article, usage=job.model.payer.usage())
+    article = replace(article, usage=job.ledger.usage())
     return {"article": article, "markdown": markdown, "cover": cover, "charts": draw_charts(article, markdown)}
 
 
 def _with_cover(job: Job, article: Article) -> tuple[Article, bytes]:
-    settings, title = job.model.settings, plain(article.title.text)
+    settings, title = job.settings, plain(article.title.text)
     if settings.image_model:
         description = render("image", settings.prompts, title=title, lead=[plain(s.text) for s in article.lead])
         try:
-            return article, generate_cover(settings, job.model.payer, description)
+            return article, generate_cover(settings, job.ledger, description)
         except (ArticleError, RunStopped) as error:
             notice = say("cover-drawn-instead", cause=error)
             job.report("notice", notice)

@@ -8,12 +8,13 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, Send
 
 from editor_agent.article import BRIEF, Passage
-from editor_agent.graph.embedded import name_stretches
 from editor_agent.graph.gather import no_sources
-from editor_agent.graph.outlining import is_only, outline_prompt, outline_tokens, read_outline_reply
-from editor_agent.graph.screening import screened
-from editor_agent.graph.state import ContentState, Job, Order, Plan, Stretch
+from editor_agent.graph.state import ContentState
 from editor_agent.sources.passages import size
+from editor_agent.writer.job import Job
+from editor_agent.writer.moderation import screened
+from editor_agent.writer.outlines import is_only, outline_prompt, outline_tokens, read_outline_reply
+from editor_agent.writer.plans import Order, Plan, Stretch
 
 LEAD_WORDS = 30  # which count toward the length
 THIN = 0.8  # a plan for less than this share of the length is short on purpose
@@ -22,7 +23,7 @@ THIN = 0.8  # a plan for less than this share of the length is short on purpose
 def plan(state: ContentState, runtime: Runtime[Job]) -> Command[Literal["write", "research"]]:
     job, dossier = runtime.context, state["dossier"]
     form = state["choice"].form if "choice" in state else job.researched.form if job.researched else ""
-    may_ask = job.assignment.quick and job.can.research and "choice" not in state and not job.researched
+    may_ask = job.assignment.quick and "choice" not in state and not job.researched
     if all(passage.source == BRIEF for passage in dossier):
         if may_ask:
             return Command(goto="research")
@@ -37,7 +38,7 @@ def plan(state: ContentState, runtime: Runtime[Job]) -> Command[Literal["write",
             return Command(goto="research")
         if not outline.outline:
             raise no_sources(job)
-        made = _with_lengths(job, outline, dossier)
+        made = with_lengths(job, outline, dossier)
         stretches = _stretches(job, made)
 
     update = {"plan": made, "dossier": dossier}
@@ -55,8 +56,6 @@ def _outlined(
     job: Job, today: str, dossier: list[Passage], form: str, may_ask: bool
 ) -> tuple[list[Passage], Plan | None]:
     """The dossier without what the planner or the provider turned away. No plan, if more research is wanted."""
-    if not job.can.plan:
-        return dossier, name_stretches(job, dossier)
 
     def read(reply: str) -> Plan | None:
         if may_ask and (is_only("MORE", reply) or is_only("NOTHING", reply)):
@@ -88,7 +87,7 @@ def _length(job: Job, dossier: list[Passage]) -> int:
     return max(25, round(min(job.words - job.language.in_units(LEAD_WORDS), 0.85 * material)))
 
 
-def _with_lengths(job: Job, made: Plan, dossier: list[Passage]) -> Plan:
+def with_lengths(job: Job, made: Plan, dossier: list[Passage]) -> Plan:
     """The planner's proportions, at the length asked for."""
     planned = [part.words or job.words / len(made.outline) for part in made.outline]
     total = min(_length(job, dossier), sum(planned)) if sum(planned) < THIN * job.words else _length(job, dossier)

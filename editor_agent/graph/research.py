@@ -14,15 +14,24 @@ from langgraph.types import Send
 
 from editor_agent.article import Passage
 from editor_agent.errors import ArticleError, BadReply, DeadEnd, Outage, Refused
-from editor_agent.graph.outlining import fields_of, form_of, is_only, numbers_in
-from editor_agent.graph.prompting import prompt
-from editor_agent.graph.screening import screened
-from editor_agent.graph.state import Choice, ContentState, Job, Lookup
-from editor_agent.graph.tools import CALLS_A_ROUND, ends_the_research, offered, pending_calls, schemas, with_refusals
+from editor_agent.graph.state import Choice, ContentState
 from editor_agent.messages import say
 from editor_agent.models.replies import prose
 from editor_agent.sources.dossier import choose
 from editor_agent.sources.search import Hit
+from editor_agent.writer.job import Job
+from editor_agent.writer.moderation import screened
+from editor_agent.writer.outlines import fields_of, form_of, is_only, numbers_in
+from editor_agent.writer.prompts import prompt
+from editor_agent.writer.tools import (
+    CALLS_A_ROUND,
+    Lookup,
+    ends_the_research,
+    offered,
+    pending_calls,
+    schemas,
+    with_refusals,
+)
 
 ROUNDS = 3  # of tool calls
 FIRST_SHARE = 0.2  # of the dossier's room, that the researcher reads of the first pages
@@ -35,7 +44,7 @@ _RESULT_BYTES = 300  # in a small window
 
 def first_calls(state: ContentState, runtime: Runtime[Job]) -> list[Send] | Literal["research", "gather"]:
     job = runtime.context
-    if job.researched or job.assignment.quick or not job.can.research:
+    if not job.has_researcher:
         return "gather"
     return pending_calls(state["messages"]) or "research"
 
@@ -54,7 +63,7 @@ def first_turn(job: Job, today: str, lookups: list[Lookup]) -> dict[str, Any]:
         found = library.own_passages([topic])
     room = job.room(int(FIRST_SHARE * job.dossier_room), _TOOLS_AND_REPLY)
     searches = min(CALLS_A_ROUND, 3 + math.ceil(job.article_bytes / 4_000))
-    outline = None if job.assignment.web and job.assignment.sources else job.outline  # it may be made of the documents
+    outline = None if job.assignment.hides_documents else job.outline  # it may be made of the documents
 
     def ask(passages: list[Passage]) -> list[AnyMessage]:
         shown = list(enumerate(passages, 1))
@@ -125,7 +134,7 @@ def _choice_alone(job: Job, today: str, results: list[Hit]) -> Choice:
 
 def _read_choice(job: Job, results: list[Hit], reply: str) -> Choice:
     if is_only("NOTHING", reply):
-        has_unseen_documents = job.assignment.sources and (job.assignment.web or not job.holds_dossier)
+        has_unseen_documents = job.assignment.hides_documents or (job.assignment.sources and not job.holds_dossier)
         return Choice("", [], is_off_topic=not has_unseen_documents)
     fields = fields_of(reply)
     if job.assignment.web and "SOURCES" not in fields:

@@ -6,15 +6,15 @@ from datetime import datetime
 from editor_agent.article import Article, Change, Section
 from editor_agent.draft import plain
 from editor_agent.errors import DeadEnd, Refused
+from editor_agent.factcheck.cleanup import without_repeats
 from editor_agent.factcheck.status import faults, removals, shortfalls
-from editor_agent.factcheck.tidying import without_repeats
-from editor_agent.graph.embedded import headlines_from_sources
-from editor_agent.graph.headlines import body_as_evidence, checked_headlines, with_headlines
-from editor_agent.graph.linking import place_links
-from editor_agent.graph.state import Job, State
+from editor_agent.graph.state import State
 from editor_agent.holds import UNSUPPORTED
 from editor_agent.messages import say
 from editor_agent.storage.file_names import remembered
+from editor_agent.writer.headlines import body_as_evidence, checked_headlines, with_headlines
+from editor_agent.writer.job import Job
+from editor_agent.writer.links import place_links
 
 NOTICEABLY_SHORT = 0.75  # of the length asked for
 
@@ -26,7 +26,7 @@ def summary(state: State, job: Job) -> dict[str, Article]:
     if not job.has_one_writer:  # several cannot see what the others say
         drafted = without_repeats(drafted, job.language.tag)
     sections = {place: section for place, section in enumerate(drafted) if _stands(section)}
-    if not any(unit.cites for section in sections.values() for unit in section.sentences):
+    if not any(sentence.cites for section in sections.values() for sentence in section.sentences):
         sections = {}
     if not sections and state["left_out"]:
         raise Refused(min(state["left_out"].values()))
@@ -35,9 +35,7 @@ def summary(state: State, job: Job) -> dict[str, Article]:
 
     headlines = replace(headlines, headings=[headlines.headings[place] for place in sections])
     kept = list(sections.values())
-    if not job.can.compose:
-        headlines, kept = headlines_from_sources(job, headlines, kept)
-    elif state["headlines_in_doubt"] or any(name.text and name.verdict == "unchecked" for name in headlines.headings):
+    if state["headlines_in_doubt"] or any(name.text and name.verdict == "unchecked" for name in headlines.headings):
         body = body_as_evidence(job, [section.sentences for section in kept])
         headlines = checked_headlines(job, headlines, replace(body, today=state["today"]))
     article = Article(
@@ -47,18 +45,18 @@ def summary(state: State, job: Job) -> dict[str, Article]:
         headlines.tags,
         kept,
         datetime.now().astimezone().isoformat(timespec="seconds"),
-        f"{job.model.settings.provider}:{job.model.name}",
+        f"{job.settings.provider}:{job.model.name}",
         changes=_lost_sections(state, drafted, sections),
         calculations=state["calculations"],
         dossier=state["dossier"],
         example=plan.example,
         form=plan.form,
-        close_to_sources=not job.can.compose,
+        close_to_sources=job.settings.embedded,
     )
     article = with_headlines(article, headlines)
     holds = [*removals(article), *faults(article, judged=bool(job.judge))]
     holds += shortfalls(article, job.words, plan.form, job.library.why_unread())
-    if any(unit.verdict == "unsupported" for unit in article.sentences):  # a heading of the user's, say
+    if any(sentence.verdict == "unsupported" for sentence in article.sentences):  # a heading of the user's, say
         holds.append(UNSUPPORTED)
     links, unplaced = place_links(job, article)
     notices = state["notices"] + job.library.left_out() + unplaced
@@ -74,7 +72,7 @@ def summary(state: State, job: Job) -> dict[str, Article]:
 
 def _stands(section: Section) -> bool:
     """Not so if the check has left it nothing but its connecting words."""
-    has_a_fact = any(unit.cites or unit.recalls for unit in section.sentences)
+    has_a_fact = any(sentence.cites or sentence.recalls for sentence in section.sentences)
     return has_a_fact or (bool(section.sentences) and not section.changes)
 
 

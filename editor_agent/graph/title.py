@@ -6,13 +6,13 @@ from typing import Any
 from editor_agent.article import Source
 from editor_agent.errors import DeadEnd
 from editor_agent.graph.research import first_turn
-from editor_agent.graph.state import Job, Lookup, Researched, State
-from editor_agent.graph.tools import CALLS_A_ROUND
-from editor_agent.language import in_other_language
+from editor_agent.graph.state import State
 from editor_agent.language.wording import overlap
 from editor_agent.messages import say
 from editor_agent.outline import read_outline
 from editor_agent.sources.search import Hit
+from editor_agent.writer.job import Job, Researched
+from editor_agent.writer.tools import CALLS_A_ROUND, Lookup
 
 
 def title(state: State, job: Job) -> dict[str, Any]:
@@ -22,9 +22,9 @@ def title(state: State, job: Job) -> dict[str, Any]:
         opened["first_lookups"] = _for_new_sections(job, job.researched)
     elif job.assignment.web:
         opened["first_lookups"] = [_on_the_web(job)]
-    else:
-        _require_documents(job)
-    if job.can.research and not job.researched and not job.assignment.quick:
+    elif not job.library.own_passages([job.assignment.topic]):
+        raise DeadEnd(say("documents-off-topic"))
+    if job.has_researcher:
         opened |= first_turn(job, state["today"], opened["first_lookups"])
     job.report("stage", "research")
     return opened
@@ -38,8 +38,6 @@ def _on_the_web(job: Job) -> Lookup:
     wait([job.library.read(hit.source, topic) for hit in given])
     job.report("tool_result", "search", result=f"{len(searching.result())} results")
     hits = given + [hit for hit in searching.result() if hit.source.url not in job.assignment.feed_pages]
-    if not job.can.research and not hits and not job.assignment.sources:  # known before the model is downloaded
-        raise DeadEnd(say("engine-found-nothing", engine=job.library.search.engine))
     return Lookup(topic, hits)
 
 
@@ -58,15 +56,3 @@ def _for_new_sections(job: Job, researched: Researched) -> list[Lookup]:
     queries = [f"{job.assignment.topic} {each}" for each in added if is_longer or overlap(each, known) < 0.5]
     searches = {query: job.library.find(query) for query in queries[:CALLS_A_ROUND]}
     return [Lookup(query, search.result()) for query, search in searches.items()]
-
-
-def _require_documents(job: Job) -> None:
-    own = job.library.own_passages([job.assignment.topic])
-    # A capable model says for itself that they are off the topic. This one would be downloaded in vain.
-    texts = [f"{passage.source.title} {passage.text}" for passage in own]
-    if not own or not (job.can.research or _mentions(job.assignment.topic, texts)):
-        raise DeadEnd(say("documents-off-topic"))
-
-
-def _mentions(topic: str, texts: list[str]) -> bool:
-    return overlap(topic, texts) > 0 or in_other_language(topic, texts[0])

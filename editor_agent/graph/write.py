@@ -13,15 +13,17 @@ from editor_agent.article import BRIEF, Passage, Section
 from editor_agent.draft import parse_draft
 from editor_agent.errors import BadReply, Refused
 from editor_agent.graph.gather import no_sources
-from editor_agent.graph.headlines import heading
-from editor_agent.graph.manuscript import notes_and_article, read_draft, read_units
-from editor_agent.graph.outlining import is_only, outline_prompt
-from editor_agent.graph.prompting import numbered, prompt
-from editor_agent.graph.screening import screened
-from editor_agent.graph.state import Draft, EditOrder, Job, Order
+from editor_agent.graph.state import EditOrder
 from editor_agent.language import tokens
-from editor_agent.render.markdown import render_units
+from editor_agent.render.markdown import render_sentences
 from editor_agent.sources.passages import Ranking, fit, size
+from editor_agent.writer.headlines import heading
+from editor_agent.writer.job import Job
+from editor_agent.writer.manuscript import notes_and_article, read_draft
+from editor_agent.writer.moderation import screened
+from editor_agent.writer.outlines import is_only, outline_prompt
+from editor_agent.writer.plans import Draft, Order
+from editor_agent.writer.prompts import numbered, prompt
 
 
 def write(state: Order, runtime: Runtime[Job]) -> Command[Literal["edit", "check"]]:
@@ -48,14 +50,11 @@ def _unless_refused(job: Job, order: Order) -> Draft:
 
 def _drafted(job: Job, order: Order) -> Draft:
     def read(reply: str) -> Draft:
-        if not job.can.compose:
-            units = read_units(job.assignment.language, {}, reply)
-            return Draft([Section(heading(order["plan"].outline[order["stretch"].first].heading), units, [])])
         if is_only("NOTHING", reply) and not order["plan"].outline:
             return Draft([])
         return read_draft(job, order, reply)
 
-    listen = by_paragraphs(partial(show_draft, job, order)) if job.is_watched and job.can.compose else None
+    listen = by_paragraphs(partial(show_draft, job, order)) if job.is_watched else None
     draft = job.model.ask(
         "write", conversation(job, order), read, job.reply_tokens(order["stretch"].words), listen=listen
     )
@@ -89,8 +88,6 @@ def _passages_for(job: Job, order: Order) -> list[Passage]:
     plan, dossier = order["plan"], order["dossier"]
     part = plan.outline[order["stretch"].first]
     wanted = [passage for number, passage in enumerate(dossier, 1) if number in part.passages]
-    if not job.can.plan:  # it muddles whatever does not belong together, so it gets its stretch and no more
-        return wanted
     wanted += [passage for passage in dossier if passage.source == BRIEF]
     room = job.room(job.dossier_room, job.reply_tokens(part.words) + tokens(plan.reply))
     wanted += Ranking(dossier).best(f"{part.heading} {part.beats}", room)
@@ -110,5 +107,5 @@ def by_paragraphs(work: Callable[[str], None]) -> Callable[[str, str], None]:
 
 def show_draft(job: Job, order: Order, reply: str) -> None:
     with suppress(BadReply):
-        units = parse_draft(notes_and_article(reply)[1], {}, job.assignment.language)
-        job.report("draft", place=order["stretch"].first, markdown=render_units(units))
+        sentences = parse_draft(notes_and_article(reply)[1], {}, job.assignment.language)
+        job.report("draft", place=order["stretch"].first, markdown=render_sentences(sentences))

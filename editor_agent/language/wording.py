@@ -28,7 +28,7 @@ def names(claim: str) -> set[str]:
     return set(terms(" ".join(re.findall(r"(?<=[\w,] )[A-Z][A-Za-z]+", claim))))
 
 
-def cover(claim: str, texts: list[str], most: int) -> list[int]:
+def best_passages(claim: str, texts: list[str], most: int) -> list[int]:
     """The positions of the few texts that together hold most of the claim's terms, the best first."""
     wanted = set(term_set(claim))
     chosen: list[int] = []
@@ -45,7 +45,7 @@ def cover(claim: str, texts: list[str], most: int) -> list[int]:
 def closest_words(claim: str, passage: str) -> str:
     """The passage's sentences that are nearest to the claim; all of it where words cannot tell, across languages."""
     sentences = _sentences_of(passage)
-    chosen = sorted(cover(claim, sentences, 3))
+    chosen = sorted(best_passages(claim, sentences, 3))
     shares_its_words = overlap(claim, [sentences[i] for i in chosen]) >= _SAME_LANGUAGE
     if not chosen or (not shares_its_words and in_other_language(claim, passage)):
         return passage

@@ -34,7 +34,7 @@ from editor_agent.models.prices import known_window, price
 from editor_agent.models.quirks import Quirks, quirks_of
 from editor_agent.models.replies import finished, is_cut_off, prose
 from editor_agent.progress import Reporter
-from editor_agent.render.templating import render
+from editor_agent.render.jinja import render
 from editor_agent.services import PROVIDERS, Service
 from editor_agent.settings import Settings
 
@@ -81,7 +81,7 @@ class Model:
         return self.whole_window - thinking
 
     def prompt(self, name: str, **variables: object) -> list[AnyMessage]:
-        text = render(self.settings.can.prompts + name, self.settings.prompts, **variables)
+        text = render(f"small/{name}" if self.settings.embedded else name, self.settings.prompts, **variables)
         instructions, divided, material = text.partition(_DIVIDER)
         return [SystemMessage(instructions), HumanMessage(material.strip())] if divided else [HumanMessage(text)]
 

@@ -19,7 +19,7 @@ from openai.types.chat import ChatCompletionMessage
 from pydantic import SecretStr
 
 from editor_agent.calls.failures import UNUSABLE_PROXY, failure
-from editor_agent.errors import DeadlineMissed, Passing, Unreachable, UsageError
+from editor_agent.errors import DeadlineMissed, TransientError, Unreachable, UsageError
 from editor_agent.messages import say
 from editor_agent.models import reasoning
 from editor_agent.services import Service
@@ -167,9 +167,9 @@ def our_errors(service: Service, choice: str, sdk: Any = openai) -> Iterator[Non
             raise Unreachable(
                 say("unreachable-because", service=service.name, address=service.url, cause=cause)
             ) from None
-        raise Passing(say("connection-broke", service=service.name)) from None
+        raise TransientError(say("connection-broke", service=service.name)) from None
     except json.JSONDecodeError:
-        raise Passing(say("sent-no-json", service=service.name)) from None
+        raise TransientError(say("sent-no-json", service=service.name)) from None
     except (sdk.APIError, ValueError, TypeError, LookupError, AttributeError) as error:
         # An error inside HTTP 200, or a reply with no choices, surfaces as any of these.
         body = getattr(error, "body", None) or (error.args[0] if error.args else say("no-choices"))

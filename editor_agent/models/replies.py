@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from editor_agent.errors import BadReply, Passing, Refused
+from editor_agent.errors import BadReply, Refused, TransientError
 from editor_agent.language import printable
 from editor_agent.messages import say
 
@@ -42,7 +42,7 @@ def finished(message: AIMessage) -> AIMessage:
     if is_cut_off(message):
         raise BadReply(say("reply-cut-off"))
     if reason not in ("stop", "tool_calls", "tool_use", "completed", "eos", "end_turn"):
-        raise Passing(say("reply-unfinished", reason=reason or say("no-finish-reason")))
+        raise TransientError(say("reply-unfinished", reason=reason or say("no-finish-reason")))
     text = printable(_REASONING.sub("", message.text)).strip()
     if _MARKUP.search(_CODE.sub("", text)):
         raise BadReply(say("reply-with-markup"))

@@ -171,7 +171,7 @@ def _with_files(outputs: OutputFolder, slug: str, markdown: str) -> tuple[str, F
     are_all_links = all(line.startswith("[") and "](http" in line for _, line in DEFINITION.findall(markdown))
     if are_all_links and "table-chart-" not in markdown:  # most articles, whose evidence then need not be read
         return markdown, Files(), []
-    from editor_agent.render.charts.placing import charts_with_file_titles
+    from editor_agent.render.charts.chart_lines import charts_with_file_titles
 
     article = outputs.load(slug)
     named = Files.cited_in(markdown, article).renamed(markdown, file_names.remembered(outputs.path, article))

@@ -15,7 +15,7 @@ from editor_agent.publish.folder import Bundle, Folder
 from editor_agent.publish.outcome import Outcome
 from editor_agent.publish.post import Post
 from editor_agent.render.html import to_html
-from editor_agent.render.templating import render
+from editor_agent.render.jinja import render
 
 PAGE = "index.html"
 _WITH_COVERS = 31  # one across the top, and full rows of two or three; older articles are a plain list

@@ -14,7 +14,7 @@ from editor_agent.errors import ArticleError
 from editor_agent.publish.folder import Bundle
 from editor_agent.publish.post import Post
 from editor_agent.render.html import to_html
-from editor_agent.render.templating import render
+from editor_agent.render.jinja import render
 
 COVER = (900, 383)
 PICTURE_BYTES = 1_000_000

@@ -39,7 +39,7 @@ class WordPress(Destination[WordPressRecord]):
         self.api.sign_in()
 
     def look_up(self, records: Mapping[str, WordPressRecord]) -> None:
-        found = self.api.standing([record.id for record in records.values()])
+        found = self.api.statuses([record.id for record in records.values()])
         for record in records.values():
             record.status, record.link = found.get(record.id, ("deleted", record.link))
             record.live = record.live or record.status in _UP

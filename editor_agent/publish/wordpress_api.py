@@ -108,7 +108,7 @@ class Api:
             raise ArticleError(f"{self.url} answered a search of {route} with no list")
         return answer
 
-    def standing(self, ids: list[int]) -> dict[int, tuple[str, str]]:
+    def statuses(self, ids: list[int]) -> dict[int, tuple[str, str]]:
         """The status and address of each of those posts that there still is."""
         found: dict[int, tuple[str, str]] = {}
         for start in range(0, len(ids), 100):

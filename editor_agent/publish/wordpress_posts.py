@@ -17,7 +17,7 @@ from editor_agent.publish.wordpress_api import Api, Rejected
 from editor_agent.publish.wordpress_blocks import as_blocks
 from editor_agent.publish.wordpress_media import upload
 from editor_agent.render.html import to_html
-from editor_agent.render.templating import render
+from editor_agent.render.jinja import render
 
 Marks = dict[str, str]
 

@@ -16,7 +16,7 @@ from editor_agent.draft import escape, plain
 from editor_agent.errors import UsageError
 from editor_agent.language import Language, join_sentences, profile
 from editor_agent.messages import say
-from editor_agent.render.templating import render
+from editor_agent.render.jinja import render
 
 DEFINITION = re.compile(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)$")  # of a footnote
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
@@ -52,8 +52,8 @@ def render_article(article: Article, overrides: Path | None = None) -> str:
 
 def _with_links(section: Section, links: list[Link]) -> Section:
     on = {link.sentence: link for link in links}
-    units = [replace(u, text=linked(u.text, on[u.text])) if u.text in on else u for u in section.sentences]
-    return replace(section, sentences=units)
+    sentences = [replace(u, text=linked(u.text, on[u.text])) if u.text in on else u for u in section.sentences]
+    return replace(section, sentences=sentences)
 
 
 def linked(text: str, link: Link) -> str:
@@ -79,15 +79,15 @@ def render_section(section: Section, numbers: Mapping[Source, int]) -> str:
         return "" if sentence.kind in ("heading", "header") else "".join(f"[^{n}]" for n in sorted(cited))
 
     heading = f"## {section.heading.text}\n\n" if section.heading.text else ""
-    return heading + render_units(section.sentences, marks)
+    return heading + render_sentences(section.sentences, marks)
 
 
-def render_units(units: list[Sentence], marks: Callable[[Sentence], str] = lambda _: "") -> str:
+def render_sentences(sentences: list[Sentence], marks: Callable[[Sentence], str] = lambda _: "") -> str:
     blocks = []
-    for _, block in groupby(units, lambda unit: unit.block):
+    for _, block in groupby(sentences, lambda sentence: sentence.block):
         text = ""
-        for (kind, prefix), group in groupby(block, lambda unit: (unit.kind, unit.prefix)):
-            lines = [unit.text + marks(unit) for unit in group]
+        for (kind, prefix), group in groupby(block, lambda sentence: (sentence.kind, sentence.prefix)):
+            lines = [sentence.text + marks(sentence) for sentence in group]
             if kind == "prose":
                 text += f"\n{prefix}{join_sentences(lines)}\n\n"
             elif kind == "code":

@@ -13,8 +13,8 @@ from editor_agent.language import one_line
 from editor_agent.limits import FAILURES_TO_PARK
 from editor_agent.messages import changed, say
 from editor_agent.progress import Reporter
+from editor_agent.runs.article_run import write
 from editor_agent.runs.workspace import Workspace
-from editor_agent.runs.writing import write
 from editor_agent.settings import Settings
 from editor_agent.storage import unfinished
 from editor_agent.storage.database import storage_errors

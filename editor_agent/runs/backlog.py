@@ -12,9 +12,9 @@ from editor_agent.errors import BadFile
 from editor_agent.language import HAN, Language, guess_language, profile
 from editor_agent.messages import say
 from editor_agent.progress import Reporter
+from editor_agent.runs.article_run import CRASHES_TO_ISOLATE
 from editor_agent.runs.attempt import Outcome
 from editor_agent.runs.workspace import Workspace
-from editor_agent.runs.writing import CRASHES_TO_ISOLATE
 from editor_agent.storage import replies, unfinished
 
 

@@ -1,29 +1,24 @@
 """A list of assignments, written several at a time within the run's limits."""
 
-import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import partial
-from pathlib import Path
 
-from editor_agent.addresses import is_allowed
-from editor_agent.assignment import Assignment, section_count
+from editor_agent.assignment import Assignment
 from editor_agent.calls.run_limits import Limits
 from editor_agent.calls.threads import start
 from editor_agent.errors import BudgetSpent, RunStopped, UsageError
 from editor_agent.limits import OUTAGES_TO_STOP
 from editor_agent.messages import say
-from editor_agent.models.prices import price
 from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.backlog import Backlog, close_forced, sort_out, take_back
+from editor_agent.runs.requirements import estimate, vet
 from editor_agent.runs.workspace import Workspace
-from editor_agent.settings import Settings
-from editor_agent.sources.dossier import dossier_bytes
 from editor_agent.storage import stops, unfinished
 
 _EDITION_FORMS = {"day": "%Y-%m-%d", "week": "%G-W%V"}
@@ -153,39 +148,3 @@ class _Run:
         self.outages = self.outages + 1 if outcome.outage else 0
         if self.outages >= OUTAGES_TO_STOP and more_to_come:
             self.stop = self.stop or RunStopped(say("outages", cause=outcome.reasons[0]))
-
-
-def vet(settings: Settings, assignments: list[Assignment], budgeted: bool) -> None:
-    """Refuse what these settings cannot do, before anything is spent."""
-    settings.require_extras()
-    if settings.prompts:
-        from editor_agent.render.templating import vet_overrides
-
-        vet_overrides(settings.prompts)
-    if settings.mcp and not Path(settings.mcp).is_file():
-        raise UsageError(say("mcp-not-a-file", path=settings.mcp))
-    if settings.search_engine == "wikipedia" and any(each.web and each.recent for each in assignments):
-        raise UsageError(say("recent-needs-search-key"))
-    if settings.search_engine == "wikipedia" and not settings.services["wikipedia"].url:
-        for each in assignments:
-            wikipedia = f"https://{each.language.partition('-')[0]}.wikipedia.org"
-            if each.web and not is_allowed(wikipedia, each.sites, each.not_sites):
-                raise UsageError(say("sites-need-search-key"))
-    for model, variable in [(settings, "EDITOR_MODEL_PRICE"), (settings.own_judge, "EDITOR_JUDGE_MODEL_PRICE")]:
-        if budgeted and model and price(model, datetime.now(UTC), 1, 1) is None:
-            raise UsageError(say("budget-needs-price", model=model.model, setting=variable))
-    if budgeted and settings.image_model and not settings.image_price:
-        raise UsageError(say("budget-needs-image-price", model=settings.image_model))
-
-
-def estimate(settings: Settings, assignment: Assignment) -> float:
-    """What an article is expected to cost at most, with room for its last call's worst case."""
-    text = assignment.text_bytes(settings.can)
-    now, dossier = datetime.now(UTC), dossier_bytes(text) // 4  # a token is about four bytes
-    readings = section_count(text) if assignment.quick else 2 * math.ceil(text / 10_000)  # by writers and editors
-    cached = readings * (dossier + 4_000)
-    tokens = price(settings, now, 10_000 + dossier + cached, 1_000 + int(text), cached) or 0
-    if settings.judge:  # it is read sentence by sentence, and as a whole, where at worst each byte is a token
-        tokens += price(settings.judge, now, 6_000 + 5 * dossier, 500) or 0
-    searches = 6 * settings.search_price if assignment.web else 0
-    return tokens + searches + settings.image_price

@@ -1,8 +1,10 @@
 """Settings, an output folder and the graph: all that work on any article is made from."""
 
+import tempfile
 import threading
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,12 +24,10 @@ if TYPE_CHECKING:
     from langgraph.store.base import BaseStore
 
     from editor_agent.graph.build import Agent
-    from editor_agent.graph.state import Job
-    from editor_agent.sources.library import Library
+    from editor_agent.writer.job import Job
 
 HOUSE_STYLE = ("house-style",)  # the store's namespace; each item is {"rule": text}
 RESEARCH = ("research",)  # another; each item is what `plan` found for an article
-BROUGHT_JOB = "editor_job"  # in a run's configuration
 
 
 def house_rules(store: "BaseStore | None") -> list[str]:
@@ -45,7 +45,14 @@ class Workspace:
     prefix: str = ""  # of the folder that a worker writes for, in place of its own
     is_watched: bool = False  # its articles are asked for one at a time, by somebody who is waiting
     _memory: "tuple[BaseCheckpointSaver[str], BaseStore] | None" = None
-    _lock: threading.RLock = field(default_factory=threading.RLock)
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @classmethod
+    @contextmanager
+    def scratch(cls, settings: Settings, watcher: Watcher | None = None, database: str = "") -> Iterator["Workspace"]:
+        """For work that saves no article, in a folder that is thrown away."""
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            yield cls(settings, OutputFolder(Path(folder), database), watcher)
 
     @property
     def checkpointer(self) -> "BaseCheckpointSaver[str]":
@@ -56,7 +63,7 @@ class Workspace:
         return self._open_memory()[1]
 
     def _open_memory(self) -> "tuple[BaseCheckpointSaver[str], BaseStore]":
-        with self._lock:
+        with self.lock:
             if not self._memory:
                 from editor_agent.graph.state import STORED_TYPES
 
@@ -65,50 +72,34 @@ class Workspace:
                 self._memory = (own.checkpointer or saver, own.store or store) if own else (saver, store)
             return self._memory
 
-    def graph(self) -> "Agent":
-        with self._lock:
-            from editor_agent.runs.agent import build_agent
-
-            saver, store = self._open_memory()
-            self.agent = self.agent or build_agent(settings=self.settings)
-            if (self.agent.checkpointer, self.agent.store) != (saver, store):
-                self.agent = self.agent.copy({"checkpointer": saver, "store": store})
-            return self.agent
-
     def key(self, slug: str) -> str:
         """The name that an article's progress is kept under."""
         return (self.prefix or self.outputs.prefix) + slug
 
-    def ledger(self, assignment: Assignment, limits: Limits, folder: str = "", account: str = "") -> Ledger:
-        """`account` keeps the calls of a check or a revision apart from those of a rewrite that is under way."""
-        slug, words = folder or assignment.slug, assignment.length(self.settings.can)
-        return Ledger(self.key(slug) + account, self.settings, limits, Reporter(slug, self.watcher), words)
-
-    def library(
-        self, assignment: Assignment, ledger: Ledger, passed_over: Collection[str] = (), exclude: Path | None = None
-    ) -> "Library":
+    def job(
+        self,
+        assignment: Assignment,
+        limits: Limits | None = None,
+        slug: str = "",
+        account: str = "",
+        passed_over: Collection[str] = (),
+    ) -> "Job":
+        """The one way to a model, a search and their bill. Its calls are kept under `slug`, by default the
+        assignment's. `account` keeps those of a check or a revision apart from a rewrite that is under way."""
         from editor_agent.sources.library import Library
         from editor_agent.sources.search import Search
+        from editor_agent.writer.job import Job
 
+        key, report = self.key(slug or assignment.slug) + account, Reporter(assignment.slug, self.watcher)
+        limits, words = limits or Limits(self.outputs.database), assignment.length(self.settings.embedded)
+        ledger = Ledger(key, self.settings, limits, report, words)
         search = Search(self.settings, assignment.language, ledger)
-        return Library(assignment, search, self.outputs.path, passed_over, exclude)
+        library = Library(assignment, search, self.outputs.path, passed_over)
+        return Job(assignment, ledger, library, is_watched=self.is_watched)
 
-    def job(self, library: "Library", ledger: Ledger) -> "Job":
-        from editor_agent.graph.state import Job
-        from editor_agent.models.chat import Model
-        from editor_agent.runs.agent import jobs_of
-
-        model = Model(self.settings, library.assignment.language, ledger, ledger.report)
-        tools = jobs_of(self.graph()).tools
-        return Job(
-            library.assignment,
-            model,
-            library,
-            ledger.report,
-            tools,
-            house_rules(self.store),
-            is_watched=self.is_watched,
-        )
+    def with_house_style(self, job: "Job") -> "Job":
+        """For a job that writes. The rules are in LangGraph's store, which is slow to import."""
+        return replace(job, house_style=house_rules(self.store))
 
     def drop_checkpoints(self, slug: str) -> None:
         with storage_errors():

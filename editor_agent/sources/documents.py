@@ -11,8 +11,8 @@ from editor_agent.errors import BadFile
 from editor_agent.language import one_line
 from editor_agent.limits import MAX_FILE_BYTES
 from editor_agent.messages import joined, say
-from editor_agent.sources.cutting import cut
 from editor_agent.sources.readers import READERS, Unreadable, extract
+from editor_agent.sources.splitter import cut
 from editor_agent.storage.text_index import Reading, TextIndex
 
 CANDIDATES = 100  # for each query, before their neighbours; the dossier makes the final choice

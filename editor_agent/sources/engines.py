@@ -6,7 +6,7 @@ from datetime import UTC, date, timedelta, timezone, tzinfo
 from typing import Any, Literal
 
 from editor_agent.assignment import RECENT_DAYS
-from editor_agent.errors import Passing
+from editor_agent.errors import TransientError
 from editor_agent.language import Language, profile
 from editor_agent.messages import say
 
@@ -114,7 +114,7 @@ def _searxng(url: str, query: Query) -> dict[str, Any]:
 def _searxng_results(reply: dict[str, Any]) -> Any:
     if not reply.get("results") and (silent := reply.get("unresponsive_engines")):
         causes = ", ".join(": ".join(map(str, engine)) for engine in silent)
-        raise Passing(say("searxng-silent", causes=causes))
+        raise TransientError(say("searxng-silent", causes=causes))
     return (reply.get("results") or [])[:RESULTS]
 
 

@@ -18,16 +18,16 @@ from editor_agent.calls.threads import Pool, start
 from editor_agent.errors import ArticleError, DeadEnd
 from editor_agent.limits import MAX_PAGE_CHARACTERS
 from editor_agent.messages import say
-from editor_agent.sources.cutting import cut
 from editor_agent.sources.dates import is_recent
 from editor_agent.sources.documents import Documents
 from editor_agent.sources.engines import SearchKind
-from editor_agent.sources.fetching import OffLimits, fetch
+from editor_agent.sources.fetcher import OffLimits, fetch
 from editor_agent.sources.fingerprints import fingerprints_of
 from editor_agent.sources.passages import size
-from editor_agent.sources.printing import NOT_PRINTED, address_to_print, address_to_read
+from editor_agent.sources.public_address import NOT_PRINTED, address_to_print, address_to_read
 from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from editor_agent.sources.search import Hit, Search
+from editor_agent.sources.splitter import cut
 from editor_agent.sources.walls import refuse_wall
 
 T = TypeVar("T")
@@ -42,16 +42,9 @@ _PAGE_SHARE = 7_000  # bytes; a longer page counts for no more, or one manual wo
 class Library:
     """No dataclass: LangChain copies those field by field before each tool call, while other threads add work."""
 
-    def __init__(
-        self,
-        assignment: Assignment,
-        search: Search,
-        output: Path,
-        passed_over: Collection[str] = (),
-        exclude: Path | None = None,
-    ) -> None:
+    def __init__(self, assignment: Assignment, search: Search, output: Path, passed_over: Collection[str] = ()) -> None:
         self.assignment, self.search, self.output = assignment, search, output
-        self.exclude = exclude  # a draft that is being checked, and may lie among its own sources
+        self.exclude: Path | None = None  # a draft that is being checked, and may lie among its own sources
         self.passed_over = passed_over  # addresses that earlier editions used
         self.by_meaning: dict[str, list[str]] = {}  # for each query, the ids of the documents' closest passages
         self._given, self._addresses = assignment.own_pages, assignment.addresses

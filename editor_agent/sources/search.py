@@ -15,9 +15,9 @@ from editor_agent.errors import ArticleError
 from editor_agent.language import Language, guess_language, one_line, printable, profile
 from editor_agent.services import Service
 from editor_agent.settings import Settings
-from editor_agent.sources.asking import ask
 from editor_agent.sources.dates import iso_date
 from editor_agent.sources.engines import MANNERS, Manner, Query, SearchKind
+from editor_agent.sources.search_request import ask
 from editor_agent.sources.wikipedia import Wikipedia
 
 _SNIPPET_CHARACTERS = 1_000

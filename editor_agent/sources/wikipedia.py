@@ -11,7 +11,7 @@ from editor_agent.calls.call import Payer, Rate
 from editor_agent.language import STOP_WORDS, Language, profile
 from editor_agent.services import Service
 from editor_agent.settings import Settings
-from editor_agent.sources.asking import ask
+from editor_agent.sources.search_request import ask
 
 _ANONYMOUS = Rate(10, 60)  # what it allows a client that gives no contact
 _END_MATTER = re.compile(r"(?m)^== (?:See also|References|Notes|External links|[参參][见見考]\w*|外部[链連]\w) ==")

@@ -1,7 +1,7 @@
 import re
 
 from editor_agent.article import Sentence
-from editor_agent.desk.marking import against, marked
+from editor_agent.desk.marks import against, marked
 from editor_agent.draft import parse_draft
 from editor_agent.render.html import to_html
 

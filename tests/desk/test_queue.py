@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from editor_agent.desk.outside_edits import outside_edits
-from editor_agent.editing import in_place
+from editor_agent.editing import desk_edit
 from editor_agent.storage import baselines
 from tests.desk.serving import outside
 from tests.samples import make_article, shelve
@@ -56,14 +56,14 @@ def test_outside_edits_are_shown_until_they_are_approved(desk, outputs, page):
 
 def test_an_edit_at_the_desk_is_not_an_outside_edit(outputs):
     slug = held(outputs)
-    in_place.edit(outputs, slug, "title", "The port", None)
+    desk_edit.edit(outputs, slug, "title", "The port", None)
     assert outside_edits(outputs, slug, outputs.text(slug)) == []
 
 
 def test_without_a_baseline_the_history_has_the_text_as_it_was_checked(outputs):
     slug = held(outputs)
     checked = outputs.text(slug)
-    in_place.edit(outputs, slug, "title", "The port", None)
+    desk_edit.edit(outputs, slug, "title", "The port", None)
     baselines.delete(outputs.index.database, slug)
     assert outputs.baseline(slug) == checked
 

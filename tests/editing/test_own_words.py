@@ -7,11 +7,11 @@ import pytest
 from PIL import Image
 
 from editor_agent.article import Sentence
-from editor_agent.editing.checking import check_article
+from editor_agent.editing.article_check import check_article
+from editor_agent.editing.article_save import approve
 from editor_agent.editing.conversation import ask
-from editor_agent.editing.in_place import edit
-from editor_agent.editing.revising import undo
-from editor_agent.editing.saving import approve
+from editor_agent.editing.desk_edit import edit
+from editor_agent.editing.revisions import undo
 from editor_agent.errors import EditedMeanwhile
 from editor_agent.render.cover.card import cover_of
 from editor_agent.render.markdown import split_front_matter

@@ -10,10 +10,10 @@ import pytest
 from editor_agent.article import Section, Sentence
 from editor_agent.assignment import assign
 from editor_agent.draft import parse_draft, plain
-from editor_agent.editing.checking import check_article
+from editor_agent.editing.article_check import check_article
+from editor_agent.editing.article_save import approve
 from editor_agent.editing.conversation import ask
-from editor_agent.editing.refreshing import refresh
-from editor_agent.editing.saving import approve
+from editor_agent.editing.source_refresh import refresh
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.documents import Documents

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from editor_agent import write_article
-from editor_agent.editing.checking import check_article
+from editor_agent.editing.article_check import check_article
+from editor_agent.editing.article_save import approve
 from editor_agent.editing.conversation import ask, transcript
-from editor_agent.editing.refreshing import refresh
-from editor_agent.editing.revising import undo
-from editor_agent.editing.saving import approve
+from editor_agent.editing.revisions import undo
+from editor_agent.editing.source_refresh import refresh
 from editor_agent.render.markdown import split_front_matter
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings

@@ -7,13 +7,13 @@ import pytest
 from editor_agent.article import Sentence
 from editor_agent.assignment import assign
 from editor_agent.editing import house_style
+from editor_agent.editing.article_save import approve
+from editor_agent.editing.chat_agent import ROUNDS
 from editor_agent.editing.conversation import ask, transcript
+from editor_agent.editing.edited_text import read_back
 from editor_agent.editing.footnotes import footnotes
-from editor_agent.editing.reading_back import read_back
-from editor_agent.editing.revising import undo
-from editor_agent.editing.saving import approve
+from editor_agent.editing.revisions import undo
 from editor_agent.errors import ArticleError, RunStopped, UsageError
-from editor_agent.graph.chat import ROUNDS
 from editor_agent.render.markdown import split_front_matter
 from editor_agent.runs.batch import run_batch
 from editor_agent.runs.workspace import Workspace

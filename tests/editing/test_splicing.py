@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from editor_agent.article import Passage, Section, Sentence, Source
 from editor_agent.draft import escape, parse_draft
-from editor_agent.editing.reading_back import read_back
-from editor_agent.editing.splicing import with_section, with_title
+from editor_agent.editing.edited_text import read_back
+from editor_agent.editing.splices import with_section, with_title
 from editor_agent.render.markdown import render_article, split_front_matter
 from tests.samples import PASSAGE, make_article
 

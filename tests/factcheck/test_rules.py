@@ -6,8 +6,8 @@ from editor_agent import check_claim
 from editor_agent.article import Passage, Section, Sentence, Source
 from editor_agent.draft import parse_draft
 from editor_agent.factcheck import check
+from editor_agent.factcheck.cleanup import without_orphans, without_repeats
 from editor_agent.factcheck.quotations import COPY_LIMIT, is_copied
-from editor_agent.factcheck.tidying import without_orphans, without_repeats
 from tests.factcheck.scripted import Scripted, drafted
 
 LONG = (

@@ -11,10 +11,10 @@ from editor_agent.article import Source
 from editor_agent.cli import run
 from editor_agent.draft import parse_draft, plain
 from editor_agent.errors import ArticleError
-from editor_agent.graph.retelling import in_source_words
 from editor_agent.models import embedded
 from editor_agent.settings import Service
-from editor_agent.sources.cutting import cut
+from editor_agent.sources.splitter import cut
+from editor_agent.writer.excerpts import in_source_words
 
 NOTES = Path(__file__).parents[2] / "examples" / "voyager"
 SOURCE = [

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from editor_agent import build_agent, write_article
 from editor_agent.errors import RunStopped, UsageError
-from editor_agent.graph.tools import arithmetic, current_time
+from editor_agent.writer.tools import arithmetic, current_time
 from tests.simulator import Reply, web
 from tests.sources.specimens import markdown
 

@@ -8,7 +8,7 @@ import pytest
 from editor_agent import write_article, write_batch
 from editor_agent.cli import run
 from editor_agent.errors import ArticleError, UsageError
-from editor_agent.graph.outlining import FORMS
+from editor_agent.writer.outlines import FORMS
 from tests.simulator import Reply, model, web
 from tests.sources.specimens import html
 

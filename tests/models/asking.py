@@ -6,7 +6,6 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from editor_agent.assignment import assign
-from editor_agent.calls.run_limits import Limits
 from editor_agent.models.chat import Model
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -29,7 +28,7 @@ def every_provider(sim, monkeypatch):
 
 def model(name="deepseek"):
     settings, outputs = Settings.load(model=name), OutputFolder(Path("output"))
-    ledger = Workspace(settings, outputs).ledger(assign("trial"), Limits(outputs.database))
+    ledger = Workspace(settings, outputs).job(assign("trial")).ledger
     return Model(settings, "en", ledger, ledger.report)
 
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from editor_agent import write_article
 from editor_agent.article import Sentence
-from editor_agent.editing.saving import approve
+from editor_agent.editing.article_save import approve
 from editor_agent.errors import UsageError
 from editor_agent.publish.site import Site
 from editor_agent.render.cover.card import cover_of

@@ -8,7 +8,7 @@ import pytest
 from editor_agent.article import Passage, Section, Sentence, Source
 from editor_agent.assignment import assign
 from editor_agent.draft import parse_draft
-from editor_agent.editing.saving import approve
+from editor_agent.editing.article_save import approve
 from editor_agent.language import profile
 from editor_agent.publish.citations import for_readers
 from tests.publish.articles import edit, files_in, read_page, run_export

@@ -6,7 +6,7 @@ from argparse import Namespace
 
 import pytest
 
-from editor_agent.cli import publishing
+from editor_agent.cli import publish
 from editor_agent.errors import UsageError
 from editor_agent.publish.folder import MANIFEST
 from editor_agent.settings import Settings
@@ -175,7 +175,7 @@ def test_folders_that_cannot_take_the_export_are_refused(outputs, site):
 def test_the_command_is_quiet_until_something_fails(outputs, site, capsys):
     def command(**flags):
         args = Namespace(**{"kind": "hugo", "dir": site, "url": "", "title": "", "json": False, "quiet": False} | flags)
-        return publishing.export(args, Settings.load({}), outputs), *capsys.readouterr()
+        return publish.export(args, Settings.load({}), outputs), *capsys.readouterr()
 
     slug, held = add(outputs), add(outputs, "Cranes", reasons=["thin sources"])
     assert command() == (

@@ -14,9 +14,9 @@ from PIL import Image
 from editor_agent.article import Sentence
 from editor_agent.cli import run
 from editor_agent.errors import RunStopped
-from editor_agent.publish.sending import publish
+from editor_agent.publish.dispatch import publish
+from editor_agent.publish.takedown import withdraw
 from editor_agent.publish.wechat_drafts import WeChat
-from editor_agent.publish.withdrawing import withdraw
 from editor_agent.settings import Settings
 from tests.publish.articles import add, edit
 

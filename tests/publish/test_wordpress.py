@@ -17,10 +17,10 @@ from PIL import Image
 
 from editor_agent.article import Sentence
 from editor_agent.draft import escape
-from editor_agent.editing.saving import approve
+from editor_agent.editing.article_save import approve
 from editor_agent.errors import RunStopped, UsageError
-from editor_agent.publish.sending import publish
-from editor_agent.publish.withdrawing import withdraw
+from editor_agent.publish.dispatch import publish
+from editor_agent.publish.takedown import withdraw
 from editor_agent.publish.wordpress import WordPress
 from editor_agent.settings import Settings
 from tests.publish.articles import AWKWARD, add, edit

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from editor_agent.editing.saving import approve
+from editor_agent.editing.article_save import approve
 from editor_agent.publish.wechat import fitted_cover
 from editor_agent.render.cover.card import cover_of
 from editor_agent.storage.output_folder import OutputFolder

@@ -9,8 +9,8 @@ import pytest
 import responses
 from PIL import Image, ImageChops
 
+from editor_agent.publish.dispatch import publish
 from editor_agent.publish.post import gather
-from editor_agent.publish.sending import publish
 from editor_agent.publish.wechat_drafts import WeChat
 from editor_agent.publish.wordpress import WordPress
 from editor_agent.storage.output_folder import OutputFolder

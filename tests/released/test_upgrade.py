@@ -13,7 +13,7 @@ import responses
 
 from editor_agent.cli import run
 from editor_agent.desk.outside_edits import outside_edits
-from editor_agent.editing import house_style, revising
+from editor_agent.editing import house_style, revisions
 from editor_agent.editing.conversation import transcript
 from editor_agent.errors import UsageError
 from editor_agent.runs.workspace import Workspace
@@ -135,7 +135,7 @@ def test_the_conversation_and_the_house_style_are_there_and_go_on(old, sim, repo
 def test_both_revisions_can_be_undone(old):
     desk = workspace()
     for version in sorted(Path("output/.history", REVISED).glob("*/index.md"), reverse=True):
-        revising.undo(desk, REVISED)
+        revisions.undo(desk, REVISED)
         assert desk.outputs.text(REVISED) == version.read_text("utf-8")
     assert len(list(Path("output/.history", REVISED).iterdir())) == 4
     assert desk.outputs.load(REVISED).status == "ready"

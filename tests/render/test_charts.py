@@ -10,10 +10,10 @@ from PIL import Image
 
 from editor_agent import write_article
 from editor_agent.article import ChartPlan
-from editor_agent.editing.checking import check_article
-from editor_agent.editing.saving import approve
+from editor_agent.editing.article_check import check_article
+from editor_agent.editing.article_save import approve
 from editor_agent.render.charts.cells import InDoubt
-from editor_agent.render.charts.drawing import draw_chart
+from editor_agent.render.charts.picture import draw_chart
 from editor_agent.render.charts.tables import chart_of
 from editor_agent.render.cover.palettes import PALETTES
 from editor_agent.runs.workspace import Workspace

@@ -11,7 +11,7 @@ from editor_agent import write_article, write_batch
 from editor_agent.calls import ledger
 from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import ArticleError, BudgetSpent, RunStopped, UsageError
-from editor_agent.publish.removing import remove
+from editor_agent.publish.takedown import remove
 from editor_agent.runs import batch
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from editor_agent import write_batch
-from editor_agent.runs.picking import pick
+from editor_agent.runs.stories import pick
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.storage.output_folder import OutputFolder

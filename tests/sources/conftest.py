@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from editor_agent.sources import fetching
+from editor_agent.sources import fetcher
 
 
 class Site(ThreadingHTTPServer):
@@ -41,10 +41,10 @@ class Handler(BaseHTTPRequestHandler):
 def running():
     with Site() as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        fetching._rules_of.cache_clear()  # ports are reused, and a site's rules are remembered by address
+        fetcher._rules_of.cache_clear()  # ports are reused, and a site's rules are remembered by address
         yield server
         server.shutdown()
-    fetching._rules_of.cache_clear()
+    fetcher._rules_of.cache_clear()
 
 
 @pytest.fixture

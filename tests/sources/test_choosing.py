@@ -3,9 +3,9 @@ import random
 import pytest
 
 from editor_agent.article import Source
-from editor_agent.sources.cutting import cut
 from editor_agent.sources.dossier import choose
 from editor_agent.sources.passages import size
+from editor_agent.sources.splitter import cut
 from tests.simulator import web
 
 

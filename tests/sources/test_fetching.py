@@ -8,8 +8,8 @@ from urllib.parse import quote, urlsplit
 import pytest
 
 from editor_agent.calls.threads import all_at_once
-from editor_agent.sources import fetching
-from editor_agent.sources.fetching import fetch
+from editor_agent.sources import fetcher
+from editor_agent.sources.fetcher import fetch
 from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from tests.sources.specimens import CHINESE, ENGLISH, html, pdf
 
@@ -167,7 +167,7 @@ def test_the_size_cap_counts_unpacked_bytes(site):
 
 @pytest.mark.parametrize("path", ["/a", "/robots.txt"])
 def test_a_dripping_server_meets_the_deadline(site, monkeypatch, path):
-    monkeypatch.setattr(fetching, "PAGE_SECONDS", 0.3)
+    monkeypatch.setattr(fetcher, "PAGE_SECONDS", 0.3)
     site.serve(path, drip())
     with pytest.raises(Unreadable, match=r"within 0\.3 s|too slowly"):
         fetch(f"{site.url}/a", True)

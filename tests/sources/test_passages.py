@@ -3,8 +3,8 @@ import random
 import pytest
 
 from editor_agent.article import Source
-from editor_agent.sources.cutting import PASSAGE_BYTES, cut
 from editor_agent.sources.passages import size
+from editor_agent.sources.splitter import PASSAGE_BYTES, cut
 
 PIECES = [
     "harbour ",

@@ -15,8 +15,8 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from editor_agent.article import Source
-from editor_agent.sources.cutting import cut
 from editor_agent.sources.readers import Unreadable, extract
+from editor_agent.sources.splitter import cut
 from tests.sources.specimens import CHINESE, ENGLISH, html, printed, saved
 
 

@@ -9,7 +9,6 @@ import responses
 
 from editor_agent.article import Source
 from editor_agent.assignment import assign
-from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import Outage, RunStopped, UsageError
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -33,7 +32,7 @@ def web():
 
 def searcher(env, language="en", article="one"):
     settings, outputs = Settings.load(dict(env) | {"EDITOR_SEARCH_RPS": "1000"}), OutputFolder(Path("output"))
-    return Search(settings, language, Workspace(settings, outputs).ledger(assign(article), Limits(outputs.database)))
+    return Search(settings, language, Workspace(settings, outputs).job(assign(article)).ledger)
 
 
 def sent(web):

@@ -8,7 +8,7 @@ import pytest
 
 from editor_agent import write_article, write_batch
 from editor_agent.article import Usage
-from editor_agent.publish.removing import remove
+from editor_agent.publish.takedown import remove
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.storage.output_folder import OutputFolder

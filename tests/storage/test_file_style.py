@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from editor_agent import write_article
-from editor_agent.editing import in_place, revising, saving
+from editor_agent.editing import article_save, desk_edit, revisions
 from editor_agent.editing.conversation import ask
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -28,12 +28,12 @@ def test_every_kind_of_save_keeps_them(sim, mark, encoding, end):
     file.write_bytes(styled())
     saves = [
         lambda: ask(workspace, slug, "Shorten the second section"),
-        lambda: revising.undo(workspace, slug),
-        lambda: in_place.edit(outputs, slug, "title", "Trams", None),
+        lambda: revisions.undo(workspace, slug),
+        lambda: desk_edit.edit(outputs, slug, "title", "Trams", None),
         lambda: write_article("Lisbon trams", words=300, force=True),
     ]
     for save in saves:
         before = file.read_bytes()
         save()
         assert before != file.read_bytes() == styled()
-    assert saving.approve(outputs, slug).status == outputs.entries()[0].status == "ready"
+    assert article_save.approve(outputs, slug).status == outputs.entries()[0].status == "ready"

@@ -17,7 +17,7 @@ from langgraph.types import Send
 from editor_agent import write_article, write_batch
 from editor_agent.assignment import assign
 from editor_agent.cli import run
-from editor_agent.editing import revising
+from editor_agent.editing import revisions
 from editor_agent.editing.conversation import transcript
 from editor_agent.errors import EditedMeanwhile, RunStopped
 from editor_agent.graph.state import STORED_TYPES
@@ -188,7 +188,7 @@ def test_a_command_on_a_copy_leaves_the_original_alone(sim, capsys, command):
     assert [entry.status for entry in entries()] == ["ready", "ready"]
     assert [folder.name for folder in Path("output/.history").iterdir()] == [Path(copy).name]
     workspace = Workspace(Settings.load(), OutputFolder(Path("output")))
-    assert (transcript(workspace, article), revising.revisions(workspace, article)) == ([], [])
+    assert (transcript(workspace, article), revisions.revisions(workspace, article)) == ([], [])
 
 
 def test_undo_on_a_copy_leaves_the_original_alone(sim):

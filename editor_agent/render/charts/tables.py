@@ -34,7 +34,9 @@ class Chart:
 
 def cells_of(table: Sequence[Sentence]) -> Grid:
     """`table` is a header and its rows."""
-    return [[plain(cell.replace("\\|", "|")).strip() for cell in f" {unit.text} ".split(" | ")] for unit in table]
+    return [
+        [plain(cell.replace("\\|", "|")).strip() for cell in f" {sentence.text} ".split(" | ")] for sentence in table
+    ]
 
 
 def has_figures_enough(cells: Grid) -> bool:

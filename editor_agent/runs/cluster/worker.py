@@ -21,12 +21,13 @@ from editor_agent.calls.threads import start
 from editor_agent.errors import Crashing, RunStopped
 from editor_agent.messages import say
 from editor_agent.progress import Reporter
+from editor_agent.runs.agent import graph_of
+from editor_agent.runs.article_run import CRASHES_TO_ISOLATE, CRASHES_TO_PARK, write
 from editor_agent.runs.attempt import cause_of
-from editor_agent.runs.batch import estimate, vet
 from editor_agent.runs.cluster.isolation import Isolation
 from editor_agent.runs.cluster.jobs import HEARTBEAT, QUEUE, STALLED, TASK, failed, open_queue, refuse_local_sources
+from editor_agent.runs.requirements import estimate, vet
 from editor_agent.runs.workspace import Workspace
-from editor_agent.runs.writing import CRASHES_TO_ISOLATE, CRASHES_TO_PARK, write
 from editor_agent.storage import orders, unfinished
 from editor_agent.storage.postgres import CONNECTION, POOL, RETRY_PAUSE, DatabaseLost
 
@@ -50,7 +51,7 @@ class _Connector(procrastinate.PsycopgConnector):
 class Worker:
     def __init__(self, workspace: Workspace, concurrency: int) -> None:
         self._workspace, self._database = workspace, open_queue(workspace.outputs)
-        workspace.graph()  # before the first heartbeat, so that a worker that is seen is ready
+        graph_of(workspace)  # before the first heartbeat, so that a worker that is seen is ready
         self._app = procrastinate.App(connector=_Connector(conninfo=self._database.url, kwargs=CONNECTION, **POOL))
         self._app.task(name=TASK, queue=QUEUE, pass_context=True)(self._take)
         self._loop: Any = JobLoop(

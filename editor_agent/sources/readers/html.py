@@ -8,7 +8,6 @@ from trafilatura.settings import Extractor
 from w3lib.encoding import html_to_unicode
 
 from editor_agent.language import one_line
-from editor_agent.sources.readers.dating import byline_date, declared_date
 from editor_agent.sources.readers.markup import (
     Element,
     become_text,
@@ -19,6 +18,7 @@ from editor_agent.sources.readers.markup import (
     text_of,
 )
 from editor_agent.sources.readers.page import Page
+from editor_agent.sources.readers.page_dates import byline_date, declared_date
 
 _KEPT = re.compile(r"⟦(\d+)⟧.*?⟦⟧", re.DOTALL)  # stands for a table or a block of code while the story is looked for
 _FURNITURE_BOX = re.compile(

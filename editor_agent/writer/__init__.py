@@ -1,0 +1,1 @@
+"""An article's job, and the work with a model that the graph's nodes and later revisions share."""
