@@ -55,12 +55,9 @@ def read_back(article: Article, text: str) -> Article:
     brief = [passage.id for passage in passages.values() if passage.source == BRIEF]
 
     def key(sentence: Sentence, context: str) -> object:
-        marked = sentence.kind not in ("heading", "header")
-        return (
-            plain(sentence.text),
-            context,
-            frozenset(passages[cite].source for cite in sentence.cites if marked) - {BRIEF},
-        )
+        is_marked = sentence.kind not in ("heading", "header")
+        cited = frozenset(passages[cite].source for cite in sentence.cites if is_marked)
+        return plain(sentence.text), context, cited - {BRIEF}
 
     headlines = [article.title, *article.lead, *(section.heading for section in article.sections)]
     checked = {key(sentence, ""): sentence for sentence in headlines}
@@ -71,13 +68,8 @@ def read_back(article: Article, text: str) -> Article:
 
     def carried(sentence: Sentence, context: str = "") -> Sentence:
         if old := checked.get(key(sentence, context)):
-            return replace(
-                old,
-                text=sentence.text,
-                block=sentence.block,
-                prefix=sentence.prefix,
-                in_description=sentence.in_description,
-            )
+            moved = replace(old, block=sentence.block, prefix=sentence.prefix, in_description=sentence.in_description)
+            return replace(moved, text=sentence.text)
         cites = _likeliest(sentence, article.body, passages) + brief
         return replace(sentence, cites=cites, own=plain(sentence.text) not in by_a_model)
 
@@ -102,9 +94,7 @@ def read_back(article: Article, text: str) -> Article:
             for u in sentences
         ]
         before = old.get(heading.text, Section(heading, [], []))
-        used = {p.id: p for p in before.passages} | {
-            cite: passages[cite] for sentence in sentences for cite in sentence.cites
-        }
+        used = {each.id: each for each in before.passages} | {cite: passages[cite] for cite in cites}
         sections.append(Section(heading, sentences, list(used.values()), before.changes))
     title = Sentence(escape(str(fields["title"])), "heading")
     title, *lead = (replace(carried(sentence), cites=[]) for sentence in [title, *lead])
@@ -120,8 +110,7 @@ def _likeliest(sentence: Sentence, earlier: list[Sentence], passages: dict[str, 
     cites = []
     for source in dict.fromkeys(passages[cite].source for cite in sentence.cites):
         own = [cite for cite in sentence.cites if passages[cite].source == source]
-        closest = [
-            own[place] for place in best_passages(plain(sentence.text), [passages[cite].text for cite in own], 1)
-        ]
+        texts = [passages[cite].text for cite in own]
+        closest = [own[place] for place in best_passages(plain(sentence.text), texts, 1)]
         cites += [cite for cite in own if before and cite in before.cites] or closest or own[:1]
     return cites

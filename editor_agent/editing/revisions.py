@@ -159,16 +159,14 @@ def _with_headlines_mended(job: Job, old: Article, new: Article, text: str) -> t
     for change in changes:
         text = with_title(text, checked.title.text) if change.before == old.title.text else with_mended(text, change)
     # Reading the text back puts each verdict in its place, and leaves unchecked whatever could not be mended in it.
-    state = [sentence for sentence in headlines if sentence.text not in {change.before for change in changes}]
-    known = replace(checked, lead=state + checked.lead, changes=old.changes + changes)
+    unchanged = [sentence for sentence in headlines if sentence.text not in {change.before for change in changes}]
+    known = replace(checked, lead=unchanged + checked.lead, changes=old.changes + changes)
     return read_back(known, text), text, changes
 
 
 def _unvouched(sentences: list[Sentence]) -> set[str]:
-    failed = [
-        sentence for sentence in sentences if sentence.verdict in ("unchecked", "unsupported") and not sentence.lapsed
-    ]
-    return {sentence.text for sentence in failed if sentence.kind != "code"}
+    doubted = [each for each in sentences if each.verdict in ("unchecked", "unsupported")]
+    return {each.text for each in doubted if each.kind != "code" and not each.lapsed}
 
 
 def _holds(article: Article, changes: list[Change]) -> list[Hold]:

@@ -53,9 +53,8 @@ def body_as_evidence(job: Job, body: Body, room: int = 10**6) -> Evidence:
 
 def evidence_for_headlines(job: Job, article: Article) -> Evidence:
     """What stands of the body. A lead in a source's own words is not repeated there, and rests on that source."""
-    body = body_as_evidence(
-        job, [[each for each in section.sentences if not each.fails] for section in article.sections]
-    )
+    passed = [[each for each in section.sentences if not each.fails] for section in article.sections]
+    body = body_as_evidence(job, passed)
     if not article.close_to_sources:
         return body
     closest = Evidence(article.dossier).closest(" ".join(sentence.text for sentence in article.lead), 1)
@@ -124,9 +123,8 @@ def _to_check(job: Job, headlines: Headlines, evidence: Evidence) -> Text:
         for place, sentence in enumerate(sentences):
             is_too_long = 0 < (limit := limits.get(sentence.block, 0)) < len(plain(sentence.text))
             if is_too_long and sentence.verdict == "unchecked" and not sentence.own:
-                sentences[place] = replace(
-                    sentence, verdict="unsupported", reason=say("headline-too-long", count=limit)
-                )
+                reason = say("headline-too-long", count=limit)
+                sentences[place] = replace(sentence, verdict="unsupported", reason=reason)
     # A tag is published too. Like a person's words it is not mended, and then one that fails is dropped.
     everything = [passage.id for passage in evidence.passages]
     sentences += [
@@ -149,6 +147,5 @@ def read_tags(job: Job, given: list[object]) -> list[str]:
     """Short words, with no address or markup."""
     tags = (in_script(one_line(str(tag)).strip("#, "), job.assignment.language) for tag in given)
     words = [tag for tag in tags if re.search(r"[^\W\d_]", tag) and len(tag) <= 40]
-    return list(dict.fromkeys(tag for tag in words if not ADDRESS.search(tag) and not re.search(r"[<>\[\]{}]", tag)))[
-        :5
-    ]
+    safe = [tag for tag in words if not ADDRESS.search(tag) and not re.search(r"[<>\[\]{}]", tag)]
+    return list(dict.fromkeys(safe))[:5]
