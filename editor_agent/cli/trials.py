@@ -130,7 +130,7 @@ def _tools(job: Job) -> str:
 
 def _stream(job: Job) -> str:
     _second_turn(job.model, "17 * 23 + 17", lambda *_: None)
-    return "it does so in a stream too"
+    return "the model also calls tools while it streams"
 
 
 def _judge(job: Job) -> str:

@@ -66,7 +66,7 @@ def plan(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     else:
         print(outline.markdown, end="")
     if not args.quiet:
-        print("Save and edit that; then `write` with the same topic and options, and --outline FILE.", file=sys.stderr)
+        print("Save this outline and edit it. Then repeat the command as `write --outline FILE`.", file=sys.stderr)
     return 0
 
 

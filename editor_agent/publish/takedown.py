@@ -37,7 +37,7 @@ def withdraw(settings: Settings, outputs: OutputFolder, slug: str) -> Iterator[O
             yield Outcome(slug, "failed", notes=[str(error)])
     for place in places_of(outputs, slug):
         if place.service == "export":
-            yield Outcome(slug, "held", place.address, [f"it is at {place.address} until the next export"])
+            yield Outcome(slug, "held", place.address, [f"its copy at {place.address} stays until the next export"])
         elif place.can_be_withdrawn and place.address not in reported:
             yield Outcome(slug, "failed", place.address, [f"{place.earlier}; withdraw it with that account's settings"])
 
