@@ -103,7 +103,9 @@ def test_an_unsure_guess_is_told(sim):
     events = []
     write_batch(["Porto bridges", "How heat pumps work"], words=100, watcher=events.append)
     notices = [event.text for event in events if "--lang" in event.text]
-    assert notices == ["“Porto bridges” looks like English, so the article will be in English; give --lang to change that"]
+    assert notices == [
+        "“Porto bridges” looks like English, so the article will be in English; give --lang to change that"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """`status`, `show`, `check`, `approve` and `remove`."""
 
+import sys
 from argparse import Namespace
 from collections import Counter
 
@@ -70,10 +71,15 @@ def check(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     if args.sources or args.web:
         raise UsageError("an article is checked against its own sources; --sources and --web are for a draft")
     from editor_agent.editing.article_check import check_article
+    from editor_agent.editing.source_refresh import refresh
     from editor_agent.runs.workspace import Workspace
 
     with watching(quiet=False, detailed=True) as watcher:
-        article = check_article(Workspace(settings, outputs, watcher), slug)
+        workspace = Workspace(settings, outputs, watcher)
+        if text_hash(outputs.text(slug)) == outputs.load(slug).text_hash:  # then only a source can have changed
+            for notice in refresh(workspace, slug).notices:
+                print(notice, file=sys.stderr)
+        article = check_article(workspace, slug)
     doubted = [sentence for sentence in article.sentences if sentence.verdict in ("unsupported", "flagged")]
     if not args.json:
         for sentence in doubted:

@@ -7,8 +7,9 @@ from editor_agent.addresses import addresses_in
 from editor_agent.article import Article, Sentence, Source
 from editor_agent.draft import parse_draft, plain
 from editor_agent.language.wording import overlap
-from editor_agent.render.markdown import DEFINITION, citation, is_unnamed
+from editor_agent.render.markdown import DEFINITION, after_title, citation
 
+_DATE_AND_PAGE = re.compile(r"(?:[,，][^,，()]*\d[^,，()]*)+$")
 _SAME_SENTENCE = 0.5  # of its terms, by which a sentence is known when it has been reworded
 
 
@@ -60,14 +61,13 @@ def predecessor(sentence: Sentence, earlier: list[Sentence]) -> Sentence | None:
 
 
 def names_given(article: Article, text: str, sources: dict[str, Source]) -> dict[str, str]:
-    """By the title of each file whose footnote a person has reworded: its words, without our date and page."""
+    """By the title of each file whose footnote a person has reworded: its words, without a date and page."""
     names = {}
-    language, stored = article.assignment.language, list(article.passages.values())
+    stored = list(article.passages.values())
     for name, line in DEFINITION.findall(text):
         source = sources.get(name)
-        if source and source.may_be_a_file(article.assignment, stored) and not is_unnamed(line, source, language):
-            ending = citation(source, language, name="\0").removeprefix("\0")
-            words = line.strip().removesuffix(ending)
+        if source and source.may_be_a_file(article.assignment, stored) and after_title(line, source) is None:
+            words = _DATE_AND_PAGE.sub("", line.strip())
             has_its_own_page = source.page and words == line.strip() and source.page in re.findall(r"[\d–]+", words)
             if words and not has_its_own_page:
                 names[source.title] = words

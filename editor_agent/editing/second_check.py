@@ -46,7 +46,8 @@ class Rechecked:
 
 
 def states_of(job: Job, article: Article, sources: Iterable[Source], gone_counts: bool = False) -> SourceStates:
-    """Those sources are read again, all at once. Unless `gone_counts`, one that is gone is like one that is down."""
+    """Those sources are read again, all at once. Unless `gone_counts`, the stored passages stand in for one
+    that is gone, as for one that is down."""
     stored = list(article.passages.values())
     rereader, wanted = Rereader(job.library, stored), dict.fromkeys(each.whole for each in sources if each != BRIEF)
     readings = {source: start("checks", rereader.read, source) for source in wanted}
@@ -57,7 +58,7 @@ def states_of(job: Job, article: Article, sources: Iterable[Source], gone_counts
         try:
             states[source] = state(Version(reading.result()))
         except Unreadable as error:
-            if gone_counts and isinstance(error, Gone):
+            if isinstance(error, Gone) and (gone_counts or not any(each.text for each in own)):
                 states[source] = state(Version([]))
             else:
                 why = job.settings.redact(say("stored-passages-used", source=source.place, cause=error))

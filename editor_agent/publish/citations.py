@@ -9,7 +9,7 @@ from editor_agent.article import Article, Source
 from editor_agent.language import Profile, one_line
 from editor_agent.messages import say
 from editor_agent.render.html import outside_code
-from editor_agent.render.markdown import DEFINITION, citation, is_unnamed
+from editor_agent.render.markdown import DEFINITION, after_title
 
 _OUR_DATE = re.compile(r"(?<=, )(\d{4}-\d\d)(-\d\d)?(?=(, [^,()]*)?$)")  # last in a footnote, or before the page
 _TABLE = r"^\|.*\|\n\|[ :|-]+\|(?:\n\|.*\|)+$"
@@ -20,7 +20,6 @@ _ROW_AND_MARKS = re.compile(r"(.*?) *((?:\[\^[\w-]+\])*) *\|")
 class Files:
     """The footnotes that give the own title of one of the user's files, which may not be meant for readers."""
 
-    article: Article | None = None
     footnotes: dict[str, Source] = field(default_factory=dict)  # by their marks
 
     @classmethod
@@ -30,9 +29,9 @@ class Files:
         files = [source for source in sources if source.may_be_a_file(article.assignment, passages)]
         footnotes = {}
         for mark, line in DEFINITION.findall(markdown):
-            if file := next((each for each in files if is_unnamed(line, each, article.assignment.language)), None):
+            if file := next((each for each in files if after_title(line, each) is not None), None):
                 footnotes[mark] = file
-        return cls(article, footnotes)
+        return cls(footnotes)
 
     @property
     def titles(self) -> list[str]:
@@ -43,9 +42,9 @@ class Files:
 
         def footnote(found: re.Match[str]) -> str:
             file = self.footnotes.get(found[1])
-            if not (self.article and file and file.title in names):
+            if not (file and file.title in names):
                 return found[0]
-            return f"[^{found[1]}]: {citation(file, self.article.assignment.language, names[file.title])}"
+            return f"[^{found[1]}]: {names[file.title]}{after_title(found[2], file)}"
 
         return DEFINITION.sub(footnote, markdown)
 

@@ -36,6 +36,8 @@ class Place:
         match self.state:
             case "public":
                 return say("place-public", address=self.address)
+            case "draft" if self.service == "wechat":
+                return say("place-wechat-draft")
             case "draft":
                 return say("place-draft", address=self.address)
             case "withdrawn":

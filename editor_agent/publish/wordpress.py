@@ -162,6 +162,8 @@ class WordPress(Destination[WordPressRecord]):
             terms["date_gmt"] = date
         if author and (author != record.author or not copy):
             terms["author"] = author
+        elif record.author and not author:  # the user whom we had named must lose the credit
+            terms["author"] = self.api.one("GET", "users/me")["id"]
         if self.live and (not copy or copy["status"] not in _UP):
             terms["status"] = "publish"
         elif not copy or copy["status"] == "trash":

@@ -112,15 +112,12 @@ def citation(source: Source, language: Language, name: str = "") -> str:
     return ", ".join(filter(None, [link, escape(source.site), source.date, page]))
 
 
-def is_unnamed(line: str, source: Source, language: Language) -> bool:
-    """Whether a footnote still has just the file's own title, with at most our date and page."""
-    forms = (replace(source, date=date, page=page) for date in ("", source.date) for page in ("", source.page))
-    return any(_bare(line) == _bare(citation(each, language)) for each in forms)
-
-
-def _bare(line: str) -> str:
-    """An editor may drop or add escapes as it saves, and a full stop is no new name."""
-    return line.replace("\\", "").strip(" .。")
+def after_title(line: str, source: Source) -> str | None:
+    """The rest of a footnote that still begins with a file's own title, such as its date and page. None if a person
+    has given the file a name. An editor may drop or add escapes as it saves, and a full stop is no new name."""
+    title = r"\\?".join(map(re.escape, ["", *source.title.rstrip(" .。")]))
+    found = re.fullmatch(rf"{title}[ .。]*((?:[,，;；(（].*)?)", line.strip(), re.IGNORECASE)
+    return re.sub(r"^[(]", " (", found[1]) if found else None
 
 
 def front_matter(fields: Mapping[str, Any]) -> str:

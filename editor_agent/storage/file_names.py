@@ -18,12 +18,15 @@ def remembered(output: Path, article: Article) -> dict[str, str]:
 
 
 def remember(output: Path, article: Article, before: Article) -> None:
-    """Only a name that is new in this article, so that saving an old one brings back no old name."""
+    """Only a name that has changed in this article, so that saving an old one brings back no old name. A file whose
+    footnote has got its title back has no name any more."""
     for source in article.sources:
-        if (name := article.name_of(source)) and name != before.name_of(source):
-            path = _file(output, article, source)
+        name, path = article.name_of(source), _file(output, article, source)
+        if name and name != before.name_of(source):
             path.parent.mkdir(exist_ok=True)
             write_whole(path, name.encode())
+        elif before.name_of(source) and not name:
+            path.unlink(missing_ok=True)
 
 
 def is_news(output: Path, title: str) -> bool:

@@ -36,7 +36,7 @@ def test_show_prints_each_sentence_with_its_verdict_and_the_sources_words(writte
 
 def test_checking_an_untouched_article_costs_nothing(written, sim):
     assert run(["check", "harb"]) == 0
-    assert not sim.log
+    assert {request.kind for request in sim.log} == {"page"}
 
 
 @pytest.mark.parametrize("place", ["body", "title", "description", "heading"])

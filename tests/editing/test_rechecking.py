@@ -14,6 +14,7 @@ from editor_agent.editing.article_check import check_article
 from editor_agent.editing.article_save import approve
 from editor_agent.editing.conversation import ask
 from editor_agent.editing.source_refresh import refresh
+from editor_agent.messages import say
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.documents import Documents
@@ -184,6 +185,19 @@ def test_a_sentence_that_its_source_never_touches_is_shown_no_passage(desk):
     desk.add("Zebras cost 999 million.")
     article = desk.check()
     assert article.body[-1].fails and not article.body[-1].quotations(article.passages)
+
+
+def test_the_check_command_reads_the_sources_of_an_unedited_article(desk, cli):
+    desk.change_report("410", "415")
+    done = cli("check", desk.slug, "--output", desk.outputs.path)
+    assert done.returncode == 1 and "410" in done.stdout
+
+
+def test_a_source_that_is_gone_is_given_as_the_reason_by_a_later_check_too(desk):
+    desk.report.with_name("other.md").write_text(FILLING[-1])
+    desk.report.unlink()
+    desk.refresh()
+    assert {each.reason for each in desk.check().body if each.fails} == {say("its-source-gone")}
 
 
 def test_the_lead_falls_with_the_figure_that_it_repeats(desk):

@@ -68,6 +68,28 @@ def test_dates_are_written_as_the_language_writes_them(lang, day, month):
     assert text.startswith("On 2026-05-28, 2026-05-28")
 
 
+@pytest.mark.parametrize("ending", [", 2026-05-29", ", pp. 2-3", ".", "，第 2 页", " (revised)", "; see the annex"])
+def test_a_footnote_that_still_begins_with_the_title_names_no_file(ending, outputs, site):
+    slug, _ = add_from_a_file(outputs), add_from_a_file(outputs, "Cranes")
+    edit(outputs, slug, f"{TITLE}, 2026-05-28", TITLE.replace("_", "\\_") + ending, approve=False)
+    approve(outputs, slug)
+    run_export("hugo", outputs, site)
+    assert not [name for name, data in files_in(site).items() if b"final" in data]
+
+
+def test_a_name_is_remembered_without_its_date_until_the_title_is_put_back(outputs, site):
+    slug, other = add_from_a_file(outputs), add_from_a_file(outputs, "Cranes")
+    steps = [
+        (f"{TITLE}, 2026-05-28", "Board paper, May 2026", "Board paper"),
+        ("Board paper", TITLE, "Unpublished document"),
+    ]
+    for old, new, shown in steps:
+        edit(outputs, slug, old, new, approve=False)
+        approve(outputs, slug)
+        run_export("hugo", outputs, site)
+        assert f"[^1]: {shown}, 28 May 2026\n" in (site / other / "index.md").read_text()
+
+
 def test_a_table_with_one_source_has_one_source_line():
     text = for_readers(TABLE + NOTES, profile("en"))
     assert "| North | 822 |\n| South | 410 |\n\nSource: Harbour \\[report\\][^1]\n" in text

@@ -127,7 +127,7 @@ def test_a_draft_that_was_sent_is_not_made_again(account, outputs):
 def test_a_draft_is_a_place_for_status_publish_and_remove(account, outputs, cli):
     slug = add(outputs)
     results(outputs)
-    assert "a draft at WeChat's drafts; `withdraw` it first" in cli("remove", slug).stderr
+    assert "a draft in WeChat; `withdraw` it first" in cli("remove", slug).stderr
     edit(outputs, slug, "Traffic", "Berths", approve=False)
     [outcome] = publish(WeChat(SETTINGS, outputs))
     assert outcome.outdated and "an earlier version is still a draft" in outcome.notes[-1]

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import random
+import re
 import shutil
 import socket
 import threading
@@ -342,13 +343,16 @@ def test_a_given_date_and_author_reach_the_post(blog):
     author = blog.call(
         "POST", "users", username=blog.word, email=f"{blog.word}@a.example", password="x", roles=["author"]
     )
-    blog.add(front={"date": "2020-05-31T09:00:00+08:00", "author": blog.word})
+    slug = blog.add(front={"date": "2020-05-31T09:00:00+08:00", "author": blog.word})
     blog.add("Cranes", front={"author": "Ana <Reis>"})
     blog.publish(live=True)
     guest, own = sorted(blog.posts(), key=lambda post: post["slug"])
     assert (own["date_gmt"], own["author"]) == ("2020-05-31T01:00:00", author["id"])
     assert "By " not in own["content"]["raw"] and "By Ana &lt;Reis&gt;" in guest["content"]["raw"]
     assert guest["date_gmt"] > "2026-06-02"  # the day on which it was written is no date of anyone's choosing
+    edit(blog.outputs, slug, re.search("author: .*", blog.outputs.text(slug))[0], "author: Jo Guest")
+    blog.publish(slug)
+    assert blog.call("GET", f"posts/{own['id']}")["author"] == guest["author"]
 
 
 def test_a_user_who_may_not_choose_the_author_gets_a_byline(blog):

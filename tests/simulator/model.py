@@ -57,7 +57,7 @@ def answer(request, plant=0):
 
 def passages(prompt):
     inside = "".join(found[1] for found in re.findall(r"(?s)<(passages|dossier)>\n(.*?)</\1>", prompt))
-    parts = re.split(r"(?m)^\[(\d+)\] ", re.sub(r"(?m)^(From: .*|\[…\])\n", "", inside))
+    parts = re.split(r"(?m)^\[(\d+)\] ", re.sub(r"(?m)^(From: .*(?:\n\(.*\))?|\[…\])\n", "", inside))
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
