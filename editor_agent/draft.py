@@ -99,7 +99,7 @@ def parse_draft(
         cites = node.type == "paragraph" and not listed and _MARK.search(opening)  # prose, whatever it stands under
         if by_a_person or cites or not (references or listed):
             sentences += [
-                replace(sentence, block=block) for sentence in _units(node, "", reading) if _says_something(sentence)
+                replace(sentence, block=block) for sentence in _in_block(node, "", reading) if _says_something(sentence)
             ]
     return sentences
 
@@ -124,13 +124,13 @@ def parse_like(
     return [replace(like.unchecked(), text=sentence.text, cites=sentence.cites, evidence=[]) for sentence in sentences]
 
 
-def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sentence]:
+def _in_block(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sentence]:
     match node.type:
         case "paragraph":
-            yield from (replace(sentence, prefix=prefix) for sentence in _sentences(node.children[0], reading))
+            yield from (replace(sentence, prefix=prefix) for sentence in _in_paragraph(node.children[0], reading))
         case "html_block":
             [inline] = SyntaxTreeNode(_MARKDOWN.parseInline(_TAG.sub(" ", node.content))).children
-            yield from _sentences(inline, reading)
+            yield from _in_paragraph(inline, reading)
         case "heading":
             hashes = "#" * int(node.tag[1])
             yield replace(_whole([node.children[0]], "heading", reading), prefix=f"{prefix}{hashes} ", cites=[])
@@ -140,7 +140,7 @@ def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sen
             yield Sentence(f"{fence}{name[0] if name else ''}\n{node.content.rstrip()}\n{fence}", "code", prefix=prefix)
         case "blockquote":
             for child in node.children:
-                yield from _units(child, prefix + "> ", reading)
+                yield from _in_block(child, prefix + "> ", reading)
         case "table":
             for row in (row for part in node.children for row in part.children):
                 kind: Kind = "header" if row.children[0].type == "th" else "row"
@@ -154,10 +154,10 @@ def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sen
                     yield replace(text, prefix=prefix + marker)
                     rest = rest[1:]
                 for child in rest:
-                    yield from _units(child, prefix + " " * len(marker), reading)
+                    yield from _in_block(child, prefix + " " * len(marker), reading)
 
 
-def _sentences(inline: SyntaxTreeNode, reading: _Reading) -> Iterator[Sentence]:
+def _in_paragraph(inline: SyntaxTreeNode, reading: _Reading) -> Iterator[Sentence]:
     codes: list[str] = []
     text, marks = _lift_marks(_flatten(inline, codes), reading)
     pieces = _split(text, [position for position, _ in marks], reading.language)

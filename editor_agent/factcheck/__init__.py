@@ -2,8 +2,7 @@
 
 from editor_agent.factcheck.claims import Check, check_claims
 from editor_agent.factcheck.evidence import Evidence
-from editor_agent.factcheck.rounds import settle
 from editor_agent.factcheck.text import Text
-from editor_agent.factcheck.verdicts import check, objections_to
+from editor_agent.factcheck.verdicts import check, objections_to, settle
 
 __all__ = ["Check", "Evidence", "Text", "check", "check_claims", "objections_to", "settle"]

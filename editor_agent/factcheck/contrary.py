@@ -67,12 +67,12 @@ def _objection(
     words = one_line(words).strip('“”"')
     prevails = kind != "DISPUTED"
     if rests_on:
-        is_the_user_s = evidence.is_the_user_s(rests_on.source), evidence.is_the_user_s(other.source)
-        if is_the_user_s == (True, False):
+        is_from_user = evidence.is_from_user(rests_on.source), evidence.is_from_user(other.source)
+        if is_from_user == (True, False):
             return None
         known = min(len(rests_on.source.date), len(other.source.date))
         is_older = other.source.date[:known] < rests_on.source.date[:known]
-        prevails = is_the_user_s == (False, True) or (prevails and not is_older)
+        prevails = is_from_user == (False, True) or (prevails and not is_older)
     if prevails or not rests_on:
         return Objection(say("corrected-elsewhere", source=other.source.place, words=words), other.id, prevails)
     own_words = opening(one_line(closest_words(claim_of(sentence), rests_on.text)), _QUOTED_BYTES)
@@ -85,11 +85,11 @@ def _objection(
 def _between(text: Text, pair: set[int], asked: set[int], evidence: Evidence) -> dict[int, Objection]:
     """The one that gives way is the one from the web, or else the later."""
 
-    def is_the_user_s(place: int) -> bool:
+    def is_from_user(place: int) -> bool:
         cited = evidence.cited(text.sentences[place].cites)
-        return bool(cited) and all(evidence.is_the_user_s(passage.source) for passage in cited)
+        return bool(cited) and all(evidence.is_from_user(passage.source) for passage in cited)
 
-    place = max(pair & asked, key=lambda each: (not is_the_user_s(each), each))
+    place = max(pair & asked, key=lambda each: (not is_from_user(each), each))
     [other] = pair - {place}
     reason = say("contradicts-a-sentence", sentence=plain(text.sentences[other].text))
-    return {place: Objection(reason, prevails=is_the_user_s(other) and not is_the_user_s(place), rival=other)}
+    return {place: Objection(reason, prevails=is_from_user(other) and not is_from_user(place), rival=other)}

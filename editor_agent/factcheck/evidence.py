@@ -46,7 +46,7 @@ class Evidence:
         """The few passages that together have most of the claim's words."""
         return [self.passages[place] for place in best_passages(claim, list(map(words_of, self.passages)), most)]
 
-    def is_the_user_s(self, source: Source) -> bool:
+    def is_from_user(self, source: Source) -> bool:
         return not source.url or source.url in self.given
 
 

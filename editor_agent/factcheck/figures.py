@@ -171,7 +171,7 @@ def _scale() -> re.Pattern[str]:
 
 def _in_digits(text: str) -> Iterator[Figure]:
     for found in _DIGITS.finditer(text):
-        values = _read_han(found["mixed"]) if found["mixed"] else readings(found["plain"] or "")
+        values = _read_han(found["mixed"]) if found["mixed"] else _readings(found["plain"] or "")
         if found["power"]:
             power = int(fold(found["power"])[:2])
             values = frozenset(value.scaleb(power - (found["plain"] == "10")) for value in values)
@@ -179,7 +179,7 @@ def _in_digits(text: str) -> Iterator[Figure]:
             yield Figure(*found.span(), found[0], values)
 
 
-def readings(numeral: str) -> frozenset[Decimal]:
+def _readings(numeral: str) -> frozenset[Decimal]:
     """Either mark may group thousands or set off decimals. A version, such as 3.11.7, is read as one long number."""
     values = set()
     for group, point in [(",", "."), (".", ",")]:

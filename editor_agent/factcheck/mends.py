@@ -11,7 +11,7 @@ from editor_agent.draft import ids_by_mark, parse_like
 from editor_agent.errors import BadReply
 from editor_agent.factcheck.cleanup import hanging_on
 from editor_agent.factcheck.evidence import Evidence
-from editor_agent.factcheck.questions import Line, Question, Shown, line_at
+from editor_agent.factcheck.questions import Line, Question, Shown, gathered, line_at
 from editor_agent.factcheck.text import Text
 from editor_agent.language import in_script, join_sentences, length
 from editor_agent.messages import say
@@ -32,8 +32,7 @@ def ask_for_mends(model: "Model", text: Text, evidence: Evidence, last: bool) ->
     question = Question(model, "mend", text, evidence, lines, of_the_whole=True)
     calls = question.ask([text.failures], partial(_read, text, evidence))
     wait(calls)
-    mends = {place: new for call in calls for place, new in call.result().items()}
-    return mends | {place: [] for place in text.failures if last}
+    return gathered(calls) | {place: [] for place in text.failures if last}
 
 
 def _line(text: Text, place: int, evidence: Evidence, last: bool) -> Line:

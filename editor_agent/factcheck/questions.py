@@ -172,6 +172,10 @@ class Question:
         return Ranking(self.evidence.passages)
 
 
+def gathered(calls: "list[Future[dict[int, T]]]") -> dict[int, T]:
+    return {place: each for call in calls for place, each in call.result().items()}
+
+
 def _size(passages: list[Passage]) -> int:
     return sum(size(words_of(passage)) + 30 for passage in {each.id: each for each in passages}.values())
 

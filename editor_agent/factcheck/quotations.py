@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from editor_agent.language import UNSPACED, fold, length
+from editor_agent.language.text import UNSPACED_CHARACTER
 
 COPY_LIMIT = 50  # Han characters, or half as many words
 
@@ -13,7 +14,6 @@ _QUOTATION = re.compile(
     r'|(?<=[^\x00-\x7f])"([^"]*)"'
 )
 _CUT = re.compile(r"(\. ?\. ?\.|…+|\[[^\]]*\])")
-_CHARACTER = re.compile(f"[{UNSPACED}]")
 _TOKEN = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)+|[^\W_{UNSPACED}]+")
 _PAUSE = re.compile(r"(?:(?<!\d)[.,]|[.,](?!\d)|[;:!?。、—–“”„«»「」『』\"\n])+")
 _ASIDE = 4  # clauses that may stand between two parts of one speech, as "she said" does
@@ -30,7 +30,7 @@ def missing_quotations(claim: str, evidence: Sequence[str]) -> list[str]:
     for found in _QUOTATION.finditer(claim):
         quotation = found[found.lastindex or 0].strip()
         is_introduced = re.search(r"[:：] ?$", claim[: found.start()])
-        is_term = not is_introduced and length(quotation) < (7 if _CHARACTER.search(quotation) else 3)
+        is_term = not is_introduced and length(quotation) < (7 if UNSPACED_CHARACTER.search(quotation) else 3)
         capitalised = quotation[:1].isupper() and all(word[0].isupper() for word in re.findall(r"\b\w{4,}", quotation))
         is_title = capitalised and quotation[-1] not in ".,!?"
         if not is_term and not is_title and not _is_quoted(quotation, evidence):
@@ -91,7 +91,7 @@ def _too_long_a_run(words: list[str]) -> list[str]:
     """The fewest of the last words that are too many to copy; none, if all of them are not."""
     weight = 0
     for count, word in enumerate(reversed(words), 1):
-        weight += 1 if not word.isascii() and _CHARACTER.match(word) else 2
+        weight += 1 if not word.isascii() and UNSPACED_CHARACTER.match(word) else 2
         if weight > COPY_LIMIT:
             return words[-count:]
     return []

@@ -60,7 +60,7 @@ def without_judge(sentence: Sentence, evidence: Evidence) -> Sentence:
     texts = evidence.texts(sentence.cites)
     if reason := not_given([each for each in unfound_figures(sentence, evidence) if not each.is_loose], texts):
         return replace(sentence, verdict="unsupported", reason=reason)
-    reason = doubt(plain(sentence.text, code=False), texts)
+    reason = _doubt(plain(sentence.text, code=False), texts)
     return replace(sentence, verdict="flagged" if reason else "supported", reason=reason)
 
 
@@ -72,7 +72,7 @@ def not_given(figures: Sequence[Figure], evidence: Sequence[str]) -> str:
     return say("figures-not-given", figures=missing) if evidence else say("figures-without-source", figures=missing)
 
 
-def not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
+def _not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
     """Another. Only a judge can tell whether a translation is true."""
     for quotation in missing_quotations(claim, evidence):
         prose = [max(text.splitlines(), key=len) for text in evidence if text.strip()]
@@ -81,7 +81,7 @@ def not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
     return ""
 
 
-def doubt(claim: str, evidence: list[str]) -> str:
+def _doubt(claim: str, evidence: list[str]) -> str:
     """Why word overlap doubts the claim. A doubt flags a sentence, and never removes one."""
     share = overlap(claim, evidence)
     if share < ENOUGH_OVERLAP:
@@ -95,7 +95,7 @@ def _misquoted(text: Text, place: int, evidence: Evidence) -> str:
     """It may also recall words that an earlier sentence has quoted."""
     sentence = text.sentences[place]
     claim = claim_of(sentence)
-    reason = not_quoted(claim, [*evidence.texts(sentence.cites), evidence.example], evidence.language)
+    reason = _not_quoted(claim, [*evidence.texts(sentence.cites), evidence.example], evidence.language)
     if reason and not evidence.unrelated:
         earlier = [claim_of(each) for each in text.sentences[:place] if each.verdict != "unsupported"]
         return reason if missing_quotations(claim, earlier) else ""

@@ -4,7 +4,8 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
 from editor_agent.article import Sentence
 from editor_agent.draft import plain
@@ -12,7 +13,8 @@ from editor_agent.factcheck.blanks import Filled, ask_for_blanks
 from editor_agent.factcheck.contrary import ask_for_objections
 from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.judge import Answer, ask_judge, in_groups
-from editor_agent.factcheck.mends import read_mend
+from editor_agent.factcheck.mends import Mends, ask_for_mends, mended, read_mend
+from editor_agent.factcheck.questions import gathered
 from editor_agent.factcheck.rules import apply_rules, not_given, with_evidence, without_judge
 from editor_agent.factcheck.text import Objection, Text
 from editor_agent.messages import say
@@ -20,8 +22,7 @@ from editor_agent.messages import say
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
-T = TypeVar("T")
-
+MEND_ROUNDS = 2  # a sentence that still fails after these is removed
 RESTS_ON_A_FAILURE = say("rests-on-a-failure")
 
 # The rules are all CPU. Taking turns, each article finds its passages still in the caches.
@@ -47,7 +48,7 @@ def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
     objecting = ask_for_objections(judge, text, evidence, new)
     calls: list[Future[Any]] = [*judging, *filling, *objecting]
     wait(calls)  # so that none is paid for in vain if another fails
-    answers, filled, objections = _gathered(judging), _gathered(filling), _gathered(objecting)
+    answers, filled, objections = gathered(judging), gathered(filling), gathered(objecting)
 
     judged = text.with_sentences(
         {i: [_with_verdict(text, i, answers[i], filled.get(i), evidence)] for i in text.unchecked}
@@ -67,12 +68,32 @@ def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
     return _with_failed_recalls(replace(judged.with_sentences(objected), offers=offers, objections=by_words), evidence)
 
 
+def settle(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
+    """A person's own sentences stay as they are, whatever their verdicts."""
+    rounds = count(1)
+    while text.failures or text.unchecked:
+        if text.failures:
+            text = mended(text, _mends(judge, text, evidence, next(rounds)))
+        text = check(judge, text, evidence)
+    return text
+
+
+def _mends(judge: "Model | None", text: Text, evidence: Evidence, round_number: int) -> Mends:
+    """The judge's own save a call. It offers none for a sentence that must go, or that others lean on."""
+    offers = {place: text.offers.get(text.sentences[place].text, []) for place in text.failures}
+    if round_number == 1 and all(offers.values()):
+        return offers
+    if judge and round_number <= MEND_ROUNDS + 1:
+        return ask_for_mends(judge, text, evidence, last=round_number > MEND_ROUNDS)
+    return {place: [] for place in text.failures}
+
+
 def objections_to(
     judge: "Model | None", text: Text, evidence: Evidence, places: list[int]
 ) -> Callable[[], dict[int, Objection]]:
     """Starts to ask whether the evidence says otherwise than those sentences. Gives the way to wait for the answer."""
     calls = ask_for_objections(judge, text, evidence, places) if judge else []
-    return lambda: _gathered(calls)
+    return lambda: gathered(calls)
 
 
 @dataclass
@@ -89,10 +110,6 @@ class HeadStart:
         if groups := in_groups(so_far, so_far.unchecked)[self._asked : -1]:
             self._asked += len(groups)
             self.calls += ask_judge(self.judge, apply_rules(so_far, self.evidence), self.evidence, groups)
-
-
-def _gathered(calls: "list[Future[dict[int, T]]]") -> dict[int, T]:
-    return {place: each for call in calls for place, each in call.result().items()}
 
 
 def _with_verdict(text: Text, place: int, answer: Answer, filled: Filled | None, evidence: Evidence) -> Sentence:

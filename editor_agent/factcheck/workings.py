@@ -1,21 +1,41 @@
 """Verifying a model's formula for a figure: its words are in the evidence, and what it comes to is that figure."""
 
+import ast
+import math
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
+from typing import Any
+
+import simpleeval
 
 from editor_agent.article import Operand, Working
-from editor_agent.factcheck.arithmetic import work_out
 from editor_agent.factcheck.figures import Figure, figures_in, step_of
 from editor_agent.factcheck.quotations import find_words
+from editor_agent.messages import say
 
 Quotable = dict[str, Operand]  # each text that may be quoted, with where it stands
 
 _CONSTANTS = {1, 2, 7, 12, 24, 52, 60, 100, 365, 1000}  # and the number of a mean's terms
 _OPERAND = re.compile(r"\{([^{}]+)= *([-−\d][^{}=]*?) *\}")
+_LONGEST_FORMULA = 300  # characters
+_DAYS = {"minutes": 1 / 1440, "hours": 1 / 24, "days": 1, "weeks": 7, "months": 30.4375, "years": 365.25}
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: lambda a, b: math.fsum([a, b]),  # numbers only: + would join strings
+    ast.Sub: operator.sub,
+    ast.Mult: lambda a, b: float(a) * float(b),
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: math.fmod,
+    ast.Pow: math.pow,  # in floats, so a huge power overflows at once
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
 
 
 def worked_out(
@@ -80,3 +100,25 @@ def _is_within(value: Decimal, relation: str, result: Decimal) -> bool:
     }
     below, above = reaches.get(relation, (last_digit / 2,) * 2)
     return value - below <= result <= value + above
+
+
+def work_out(formula: str, names: Mapping[str, float | datetime] | None = None) -> Decimal:
+    """Raises ValueError, with the cause, for whatever is no arithmetic."""
+    if len(formula) > _LONGEST_FORMULA:
+        raise ValueError(say("expression-too-long"))
+    functions = {unit: partial(_gap, days) for unit, days in _DAYS.items()} | {"sqrt": math.sqrt, "age": _age}
+    try:
+        value = float(simpleeval.SimpleEval(_OPERATORS, functions, {"pi": math.pi, **(names or {})}).eval(formula))
+    except (simpleeval.InvalidExpression, SyntaxError, ArithmeticError, TypeError, AttributeError) as error:
+        raise ValueError(str(error)) from None
+    if not math.isfinite(value):
+        raise ValueError(say("result-not-a-number"))
+    return Decimal(f"{value:.12g}")
+
+
+def _gap(days: float, start: datetime, end: datetime) -> float:
+    return (end - start) / timedelta(days)
+
+
+def _age(born: datetime, on: datetime) -> int:
+    return on.year - born.year - ((on.month, on.day) < (born.month, born.day))

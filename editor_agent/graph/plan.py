@@ -72,7 +72,7 @@ def _outlined(
 def _on_the_subject(job: Job, dossier: list[Passage], made: Plan) -> tuple[list[Passage], Plan]:
     """Where pages go, the passages are numbered anew, and the writers cannot go on from the planner's conversation."""
     named = {passage.source.whole for number, passage in enumerate(dossier, 1) if number in made.off}
-    off = {source for source in named if not job.evidence([]).is_the_user_s(source)}
+    off = {source for source in named if not job.evidence([]).is_from_user(source)}
     kept = {number: passage for number, passage in enumerate(dossier, 1) if passage.source.whole not in off}
     if not off or not kept:
         return dossier, made

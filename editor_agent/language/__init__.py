@@ -1,6 +1,6 @@
 """What each language needs, which one a text is in, and the measures of a text in any of them."""
 
-from editor_agent.language.detection import Guess, guess_language, in_other_language, is_written_in, language_of
+from editor_agent.language.detection import guess_language, in_other_language, is_written_in, language_of
 from editor_agent.language.profiles import Labels, Language, Profile, parse_language, profile
 from editor_agent.language.text import (
     HAN,
@@ -24,7 +24,6 @@ __all__ = [
     "HAN",
     "STOP_WORDS",
     "UNSPACED",
-    "Guess",
     "Labels",
     "Language",
     "Profile",

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from editor_agent.errors import UsageError
 from editor_agent.language.profiles import Language, parse_language, profile
-from editor_agent.language.text import HAN, KANA, STOP_WORDS, UNSPACED, WORD, one_line, simplified
+from editor_agent.language.text import HAN_CHARACTER, KANA, STOP_WORDS, UNSPACED_CHARACTER, WORD, one_line, simplified
 
 # The detector's score. A few words of names score low in any language, and are taken for English.
 LIKELY, SURE, SURE_OF_ENGLISH = 0.65, 0.9, 0.3
-_HAN, _KANA, _UNSPACED = (re.compile(f"[{characters}]") for characters in (HAN, KANA, UNSPACED))
+_KANA = re.compile(f"[{KANA}]")
 _LATIN = re.compile("[a-zà-ɏ]", re.IGNORECASE)
 _CODE = re.compile(r"(?<![A-Za-z])[A-Za-z]*\d[A-Za-z\d]*|^[A-Z]+$")  # USB4 or NATO, which the detector takes for words
 _QUOTED = re.compile(r"`[^`]*`|“[^”]*”|„[^“]*“|«[^»]*»|《[^》]*》|「[^」]*」")
@@ -24,16 +24,16 @@ class Guess:
 
 def guess_language(text: str) -> Guess:
     """Chinese and Japanese borrow Latin names freely, so it takes grammar to outweigh a few of their characters."""
-    if not (_HAN.search(text) or _KANA.search(text)):
+    if not (HAN_CHARACTER.search(text) or _KANA.search(text)):
         return _detected(text)
     others = WORD.findall(text)
-    if 4 * len(others) > len(_UNSPACED.findall(text)):
+    if 4 * len(others) > len(UNSPACED_CHARACTER.findall(text)):
         if len(others) > 2 and (guess := _detected(" ".join(others))).sure and guess.language != "en":
             return guess
         grammar = [word for word in others if word.lower() in STOP_WORDS and len(word) > 1 and not word.isupper()]
         if others[1:] and set(grammar) - {"The"}:  # which begins many a name
             return Guess("en", sure=True)
-    if _KANA.search(text) or any(map(_is_only_japanese, _HAN.findall(text))):
+    if _KANA.search(text) or any(map(_is_only_japanese, HAN_CHARACTER.findall(text))):
         return Guess("ja", sure=True)
     return Guess("zh" if simplified(text) == text else "zh-Hant", sure=True)
 
@@ -72,7 +72,7 @@ def _scores(text: str) -> dict[str, float]:
 def is_written_in(text: str, language: Language) -> bool:
     """Whether text could stand in an article of that language. Names and code alone could stand in any."""
     text, wanted = _QUOTED.sub("", text), profile(language)
-    characters, words = len(_UNSPACED.findall(text)), WORD.findall(text)
+    characters, words = len(UNSPACED_CHARACTER.findall(text)), WORD.findall(text)
     prose = [word for word in words if word.islower()]
     if wanted.counts_characters:
         kana = len(_KANA.findall(text))

@@ -14,7 +14,7 @@ UNSPACED = f"{HAN}{KANA}\u0e01-\u0e4e"  # scripts that put no space between word
 _VOWEL_SIGNS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _LETTERS = rf"(?:[a-zA-Z0-9]+|[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+"  # the first choice only saves time
 WORD = re.compile(rf"{_LETTERS}(?:['’.,-]{_LETTERS})*")
-_HAN_CHARACTER, _UNSPACED_CHARACTER = re.compile(f"[{HAN}]"), re.compile(f"[{UNSPACED}]")
+HAN_CHARACTER, UNSPACED_CHARACTER = re.compile(f"[{HAN}]"), re.compile(f"[{UNSPACED}]")
 _TERM = re.compile(rf"([{UNSPACED}]+)|(\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]+)")
 _SIGNS, _RAISED, _LOWERED = "0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", "₀₁₂₃₄₅₆₇₈₉₊₋₋"
 _LONGEST_REMEMBERED = 30  # characters; a longer run, as in Chinese, seldom comes twice
@@ -46,7 +46,7 @@ def _converter(direction: str) -> Any:
 
 
 def simplified(text: str) -> str:
-    return str(_converter("t2s").convert(text)) if _HAN_CHARACTER.search(text) else text
+    return str(_converter("t2s").convert(text)) if HAN_CHARACTER.search(text) else text
 
 
 def in_script(text: str, language: str) -> str:
@@ -56,7 +56,7 @@ def in_script(text: str, language: str) -> str:
     if language != "zh-Hant":
         return text
     traditional = str(_converter("s2tw").convert(text))
-    if sum(not old.encode("big5", "ignore") for old in _HAN_CHARACTER.findall(text)) > len(text) / 10:
+    if sum(not old.encode("big5", "ignore") for old in HAN_CHARACTER.findall(text)) > len(text) / 10:
         return traditional
     # Traditional text has characters of its own that are also Simplified ones (里, 台, 后); Big5 holds those.
     pairs = zip(text, traditional, strict=False)
@@ -79,7 +79,7 @@ def one_line(text: str) -> str:
 
 def length(text: str) -> int:
     """Words, with each character of an unspaced script counted as one."""
-    return len(_UNSPACED_CHARACTER.findall(text)) + len(WORD.findall(text))
+    return len(UNSPACED_CHARACTER.findall(text)) + len(WORD.findall(text))
 
 
 def tokens(text: str) -> int:

@@ -194,15 +194,17 @@ class Model:
                 chat, messages, tools, _options(self.quirks, body, cap, responses_api) | naming(stage), listen
             )
 
-        def by_claude_s_api() -> BaseMessage:
+        def by_anthropic_api() -> BaseMessage:
             settings.require_extras()
-            from editor_agent.models import claude
+            import anthropic
 
-            with claude.our_errors(service, settings.model_variable):
-                chat = claude.claude(service, self.name, settings.model_timeout)
+            from editor_agent.models.claude import claude
+
+            with our_errors(service, settings.model_variable, anthropic):
+                chat = claude(service, self.name, settings.model_timeout)
                 return _reply(chat, messages, tools, body | {"max_tokens": cap} | naming(stage), listen)
 
-        def by_either_api() -> BaseMessage:
+        def by_openai_api() -> BaseMessage:
             with our_errors(service, settings.model_variable):
                 if self.quirks.responses_api and service not in _without_responses:
                     try:
@@ -218,7 +220,7 @@ class Model:
             service = settings.services[settings.provider]
             if settings.embedded:
                 service = embedded.serve(self.name, self.window, self.report)
-            send = by_claude_s_api if settings.provider == "anthropic" else by_either_api
+            send = by_anthropic_api if settings.provider == "anthropic" else by_openai_api
             return within(settings.model_timeout, service.name, send)
 
     def _usage(self, message: BaseMessage, started: datetime) -> Usage:

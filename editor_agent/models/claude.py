@@ -1,6 +1,5 @@
 """Claude through its own API, as only that has a cache. It needs the `anthropic` extra."""
 
-from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
@@ -48,7 +47,3 @@ def claude(service: Service, model: str, timeout: float) -> Claude:
     except (ImportError, ValueError):  # all else that it is built from has been validated
         raise UsageError(UNUSABLE_PROXY) from None
     return Claude.model_validate({"model": model, "api_key": SecretStr(key), "client": connection})
-
-
-def our_errors(service: Service, choice: str) -> AbstractContextManager[None]:
-    return client.our_errors(service, choice, anthropic)

@@ -21,11 +21,14 @@ from pydantic import SecretStr
 from editor_agent.calls.failures import UNUSABLE_PROXY, failure
 from editor_agent.errors import DeadlineMissed, TransientError, Unreachable, UsageError
 from editor_agent.messages import say
-from editor_agent.models import reasoning
 from editor_agent.services import Service
 
 STAGE_HEADER = "X-Editor-Stage"
 _PIECE, _USAGE = "piece", "usage"
+# A model's reasoning must go back to it with its tool calls. `ChatOpenAI` drops every provider's field for that.
+_TEXTS = ("reasoning_content", "reasoning")  # DeepSeek, Qwen and GLM; Ollama
+_DETAILS = "reasoning_details"  # OpenRouter
+_SIGNATURE = "extra_content"  # Gemini, on a tool call
 
 
 class Client(ChatOpenAI):
@@ -46,7 +49,7 @@ class Client(ChatOpenAI):
                 call.function.arguments = json.dumps({"invalid": call.function.arguments})
             call.id = call.id or _new_id()
         result = super()._create_chat_result(response, generation_info)
-        result.generations[0].message.additional_kwargs |= reasoning.gathered([choice.message.to_dict(warnings=False)])
+        result.generations[0].message.additional_kwargs |= _reasoning_in([choice.message.to_dict(warnings=False)])
         return result
 
     def _convert_chunk_to_generation_chunk(
@@ -78,14 +81,14 @@ class Client(ChatOpenAI):
                 message.usage_metadata = None
             ending |= chunk.generation_info or {}
             yield ChatGenerationChunk(message=message)
-        last.additional_kwargs = reasoning.gathered(pieces)
+        last.additional_kwargs = _reasoning_in(pieces)
         yield ChatGenerationChunk(message=last, generation_info=ending)
 
     def _get_request_payload(self, input_: LanguageModelInput, **options: Any) -> dict[str, Any]:
         payload = super()._get_request_payload(input_, **options)
         for message, sent in zip(self._convert_input(input_).to_messages(), payload.get("messages", []), strict=False):
             if isinstance(message, AIMessage):
-                reasoning.hand_back(message.additional_kwargs, sent)
+                _hand_reasoning_back(message.additional_kwargs, sent)
                 sent["content"] = sent["content"] or ""
         if self.search_alias:
             payload = copy.deepcopy(payload)  # the tools' schemas are shared
@@ -97,6 +100,39 @@ class Client(ChatOpenAI):
 
     def _our_name(self, name: str) -> str:
         return "search" if name == self.search_alias else name
+
+
+def _reasoning_in(parts: list[dict[str, Any]]) -> dict[str, Any]:
+    """From a reply's message, or from all the pieces of a streamed one."""
+    kept: dict[str, Any] = {}
+    for name in _TEXTS:
+        kept[name] = "".join(part[name] for part in parts if isinstance(part.get(name), str))
+    kept[_DETAILS] = _joined([detail for part in parts for detail in part.get(_DETAILS) or []])
+    calls = [call for part in parts for call in part.get("tool_calls") or []]
+    kept[_SIGNATURE] = {call["id"]: call[_SIGNATURE] for call in calls if call.get(_SIGNATURE)}
+    return {name: value for name, value in kept.items() if value}
+
+
+def _joined(details: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A signature is of a block's whole text, so the pieces of one block are put together again."""
+    blocks: list[dict[str, Any]] = []
+    for detail in details:
+        field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(detail.get("type", ""))
+        goes_on = blocks and all(detail.get(name) == blocks[-1].get(name) for name in ("type", "index"))
+        if field and goes_on:
+            whole = (blocks[-1].get(field) or "") + (detail.get(field) or "")
+            blocks[-1] |= {name: value for name, value in detail.items() if value} | {field: whole}
+        else:
+            blocks.append(dict(detail))
+    return blocks
+
+
+def _hand_reasoning_back(kept: dict[str, Any], message: dict[str, Any]) -> None:
+    """Into the model's own message, as it is about to be sent."""
+    message.update({name: kept[name] for name in (*_TEXTS, _DETAILS) if name in kept})
+    for call in message.get("tool_calls") or []:
+        if signature := kept.get(_SIGNATURE, {}).get(call["id"]):
+            call[_SIGNATURE] = signature
 
 
 def _new_id() -> str:

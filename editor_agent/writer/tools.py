@@ -22,7 +22,7 @@ from typing_extensions import TypedDict
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import is_url
 from editor_agent.errors import Outage, RunStopped, UsageError
-from editor_agent.factcheck.arithmetic import work_out
+from editor_agent.factcheck.workings import work_out
 from editor_agent.language import fold, one_line, printable
 from editor_agent.messages import say
 from editor_agent.sources.engines import SearchKind

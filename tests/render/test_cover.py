@@ -208,7 +208,7 @@ def test_a_picture_is_cropped_about_its_centre_not_squeezed():
 
 
 def test_a_transparent_picture_gets_a_white_ground():
-    assert opened(fit_cover(encoded(Image.new("RGBA", (50, 50))), (90, 38))).getcolors() == [(90 * 38, (255, 255, 255))]
+    assert opened(fit_cover(encoded(Image.new("RGBA", (50, 50))))).getcolors() == [(1200 * 630, (255, 255, 255))]
 
 
 @pytest.mark.parametrize("data", [b"", b"<html>Busy</html>", encoded(Image.effect_noise((64, 64), 50))[:200]], ids=len)

@@ -15,10 +15,9 @@ from editor_agent.render.cover.lines import fit_title, shorten
 from editor_agent.render.cover.mosaic import lay_mosaic
 from editor_agent.render.cover.palettes import PALETTES, Palette
 
-Size = tuple[int, int]
-SIZE: Size = (1200, 630)
+SIZE = (1200, 630)
 # Sites crop a cover about its centre, to anything from a square to WeChat's 900 by 383. The words stay inside both.
-_WORDS: Size = (540, 450)
+_WORDS = (540, 450)
 _TITLE_SIZES = [150, 112, 96, 84, 76, 68, 62, 56, 50, 45, 40, 36]
 _KICKER_SIZE = 28
 
@@ -48,15 +47,15 @@ def draw_cover(title: str, *, topic: str, language: Language, kicker: str = "") 
     return _png(card)
 
 
-def fit_cover(image: bytes, size: Size = SIZE) -> bytes:
-    """Any picture as a PNG of that size, cropped about its centre."""
+def fit_cover(image: bytes) -> bytes:
+    """Any picture as a PNG of the cover's size, cropped about its centre."""
     try:
         with Image.open(io.BytesIO(image)) as opened:
             picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise ArticleError(say("cover-unreadable")) from error
-    fitted = ImageOps.fit(picture, size, Image.Resampling.LANCZOS)
-    card = Image.new("RGB", size, "white")
+    fitted = ImageOps.fit(picture, SIZE, Image.Resampling.LANCZOS)
+    card = Image.new("RGB", SIZE, "white")
     card.paste(fitted, mask=fitted)
     return _png(card)
 
