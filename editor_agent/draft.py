@@ -69,8 +69,8 @@ class _Reading:
 
 
 def ids_by_mark(passages: Iterable[tuple[int, Passage]]) -> dict[str, list[str]]:
-    """For reading a model's citation marks. What only looks like one, as the passages themselves have it (speed[2],
-    m²), stands for none."""
+    """The passages that each citation mark stands for. Notation that occurs in a passage and only looks like a mark,
+    such as speed[2] or m², stands for no passage."""
     ids: dict[str, list[str]] = {}
     for number, passage in passages:
         ids[str(number)] = [passage.id]
@@ -86,8 +86,8 @@ def _notations(text: str) -> list[str]:
 def parse_draft(
     markdown: str, ids: Mapping[str, list[str]], language: Language = "en", by_a_person: bool = False
 ) -> list[Sentence]:
-    """`ids` gives the passages that each citation mark stands for; any other mark is no citation. A model's marks
-    come in many forms, and its own list of references is dropped. A person's are footnote marks, and nothing is."""
+    """`ids` gives the passages that each citation mark stands for. A model writes marks in many forms, and its list
+    of references is dropped. A person writes only footnote marks, and no block of a person's text is dropped."""
     reading = _Reading(ids, language, by_a_person)
     sentences: list[Sentence] = []
     references = ""  # the kind of block that opened a list of references
@@ -111,7 +111,7 @@ def _says_something(sentence: Sentence) -> bool:
 def parse_like(
     markdown: str, like: Sentence, ids: Mapping[str, list[str]], language: Language = "en"
 ) -> list[Sentence]:
-    """A replacement for one sentence, in that sentence's place. Nothing, if the text cannot stand there."""
+    """Parse a replacement for the sentence `like`. The list is empty if the text cannot stand in that place."""
     line = " ".join(markdown.split())
     if like.kind in ("header", "row"):
         line = re.sub(r"\|((?: ?\[\d+\])+)$", r"\1", line).strip("| ")
@@ -239,7 +239,7 @@ def _lift_marks(text: str, reading: _Reading) -> tuple[str, list[tuple[int, str]
 
 
 def _superscript(found: re.Match[str], reading: _Reading) -> str:
-    """A model's number is a citation, unless it raises ten, a bracket or a symbol, or a passage has it so."""
+    """A model's superscript is a citation, unless it is a power of ten, a bracket or a symbol, or is in a passage."""
     base, inside = found[1], found[2].strip()
     is_a_symbol = base == "10" or (0 < len(base) <= 2 and base.islower()) or found.string[: found.start()][-1:] == ")"
     is_a_mark = re.fullmatch(_NUMBERS, inside) and set(_numbers(inside)) <= reading.ids.keys()
@@ -267,7 +267,7 @@ def _numbers(inside: str) -> list[str]:
 def _markdown(text: str, codes: list[str]) -> str:
     text = escape(" ".join(text.split()))
     for mark, stars in ((_STRONG, "**"), (_EMPHASIS, "*")):
-        # Emphasis goes where it crosses a sentence's end, or has punctuation at an edge, which CommonMark may not read.
+        # CommonMark may not read emphasis that crosses a sentence's end or has punctuation at an edge, so drop that.
         parts = text.split(mark)
         text = "".join(
             f"{stars}{part}{stars}" if i % 2 and i < len(parts) - 1 and re.fullmatch(r"\w(.*\w)?", part) else part
@@ -284,7 +284,7 @@ def escape(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def plain(markdown: str, code: bool = True) -> str:
-    """What a reader sees of one line of Markdown. Without `code`, inline code goes unless it is a mere figure."""
+    """What a reader sees of one line of Markdown. Without `code`, inline code is dropped, except figures."""
     if not re.search(r"[\\`*_\[<&]", markdown):
         return markdown
     return "".join(

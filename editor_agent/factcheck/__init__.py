@@ -1,4 +1,4 @@
-"""The fact check: a model, a text and its evidence in; verdicts and mends out. It knows no job, graph or folder."""
+"""The fact check turns a text and its evidence into verdicts and mends. It knows no job, graph or folder."""
 
 from editor_agent.factcheck.claims import Check, check_claims
 from editor_agent.factcheck.evidence import Evidence

@@ -1,7 +1,7 @@
 """A figure that code does not find is blanked, and a model that never sees it fills the blank from the evidence.
 
-It quotes the words that give the figure, or those that it is worked out from. Code confirms that the words are there,
-does the arithmetic, and compares. However careless the model is, it cannot agree with a figure that it was not shown.
+The model quotes the words that give the figure or its operands. Code confirms that the words are there, does the
+arithmetic, and compares. However careless the model is, it cannot agree with a figure that it was not shown.
 """
 
 import re
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
 SENTENCES_A_CALL = 8
-WAYS = 3  # in which one blank may be filled
+WAYS = 3  # how many of the model's answers are tried for one blank
 _ANSWER = re.compile(r"(?m)^\W*(\d+)([a-z])(?:/\d*([a-z]))?\W*?\| *(\w+)[ :]*([^|\n]*)\|?(.*)")
 _OTHER_BLANK = re.compile(r"⟦\d*([a-z])[^⟧]*⟧")
 _LABELS = "abcdefghijklmnopqrstuvwxyz"
@@ -44,7 +44,7 @@ class Filled:
 class _Blanked:
     figures: list[Figure]
     words: str
-    cites: list[str]  # what it may quote: its own passages, and those beside them
+    cites: list[str]  # the passages that the model may quote: the sentence's own, and those beside them
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def _filled(blanked: _Blanked, answers: list[_Answer], quotable: Quotable, langu
 
 
 def _is_wording(figure: Figure, answer: _Answer) -> bool:
-    """The model takes it for part of a name or an idiom. Unless code doubts it too, the model must know its value."""
+    """Whether the figure is part of a name or idiom. Unless the figure is loose, the model must also give its value."""
     knows_it = any(each.values & figure.values for each in figures_in(answer.hedge + answer.formula))
     return answer.relation.lower() == "wording" and (figure.is_loose or knows_it)
 
@@ -136,7 +136,7 @@ def _is_wording(figure: Figure, answer: _Answer) -> bool:
 def _working(
     answer: _Answer, by_blank: dict[str, Figure], quotable: Quotable, language: str
 ) -> tuple[Working, list[Figure]]:
-    """With the figures that it accounts for: its own, and any that the writer only supposes, as in "ten tickets"."""
+    """The working, and the figures that it explains: the blank's, and any that the writer supposes ("ten tickets")."""
     own = [by_blank[each] for each in (answer.blank, answer.whole) if each]
     supposed = [by_blank[each] for each in _OTHER_BLANK.findall(answer.formula)]
     if set(own) & set(supposed):

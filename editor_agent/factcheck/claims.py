@@ -15,7 +15,7 @@ from editor_agent.sources.splitter import cut
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
-EVIDENCE_BYTES = 5_000  # of a claim's, that a judge is shown
+EVIDENCE_BYTES = 5_000  # how much of one claim's evidence a judge is shown
 _LETTERS = str.maketrans("0123456789", "ABCDEFGHIJ")  # a number in a source's name would pass for one of its figures
 
 

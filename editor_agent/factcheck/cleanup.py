@@ -1,4 +1,4 @@
-"""What must follow when sentences go, so that the rest still reads well."""
+"""Tidying a text after sentences are removed, so that the rest still reads well."""
 
 from dataclasses import replace
 
@@ -51,7 +51,7 @@ def _depth(sentence: Sentence) -> int:
 
 
 def without_repeats(sections: list[Section], language: Language) -> list[Section]:
-    """A sentence that an earlier section already has goes, unless the next sentence needs it."""
+    """Remove each sentence that repeats an earlier section, unless the next sentence needs it."""
     earlier: list[str] = []
     result = []
     for section in sections:

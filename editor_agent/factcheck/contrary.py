@@ -1,4 +1,4 @@
-"""One reading of the whole text against all the evidence, for what says otherwise than a sentence's own source."""
+"""A model reads the whole text against all the evidence, to find what contradicts a sentence or its source."""
 
 import re
 from concurrent.futures import Future
@@ -32,7 +32,7 @@ def ask_for_objections(
     if evidence.own_words or evidence.unrelated or len(evidence.passages) < 2:
         return []
     lines = {place: replace(line_at(text, place, evidence), reply_tokens=20) for place in places}
-    are_mends = all(text.sentences[place].repaired for place in places)  # of sentences that were read against it all
+    are_mends = all(text.sentences[place].repaired for place in places)  # their originals were read against it all
     question = Question(model, "contrary", text, evidence, lines, of_the_whole=True, closest_will_do=are_mends)
     return question.ask([places], partial(_read, text, evidence))
 
@@ -83,7 +83,7 @@ def _objection(
 
 
 def _between(text: Text, pair: set[int], asked: set[int], evidence: Evidence) -> dict[int, Objection]:
-    """The one that gives way is the one from the web, or else the later."""
+    """Of two sentences that contradict each other, object to the one from the web, or else to the later one."""
 
     def is_from_user(place: int) -> bool:
         cited = evidence.cited(text.sentences[place].cites)

@@ -28,7 +28,7 @@ class Evidence:
         return [self.passages[self.numbers[cite] - 1] for cite in cites]
 
     def around(self, cites: list[str]) -> list[Passage]:
-        """The passages on either side of those."""
+        """The passages just before and after the cited ones in their sources."""
         places = [
             (each.source.whole, each.place + step) for each in self.cited(cites) if each.place for step in (-1, 1)
         ]

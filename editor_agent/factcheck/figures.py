@@ -42,7 +42,7 @@ class Figure:
     start: int
     end: int
     written: str
-    values: frozenset[Decimal]  # 1.200 has two
+    values: frozenset[Decimal]  # 1.200 may be 1.2 or 1200
     kind: str = ""  # a sign such as % or €, "month", or the month that a day is in
     beside: str = ""  # the word that it counts, or the letters that it is joined to
     is_loose: bool = False  # code cannot call it wrong: it may be rounded, or part of a name or idiom (四川, A13)
@@ -89,7 +89,7 @@ def step_of(value: Decimal) -> Decimal:
 
 
 def unfound(claim: str, evidence: Sequence[str], language: Language = "en") -> list[Figure]:
-    """A loose one becomes firm if the evidence has another figure for the same thing."""
+    """The claim's figures that the evidence lacks. One stops being loose if the evidence counts the same thing."""
     claimed = figures_in(_NUMBERING.sub(lambda found: " " * len(found[0]), claim), language)
     claimed = [each for each in claimed if each.is_in_digits or each.kind or max(each.values) > 2]  # "one of the two"
     known = [figure for text in evidence for figure in figures_in(text, language)] if claimed else []
@@ -142,7 +142,7 @@ def _as_a_pair(first: Figure, second: Figure) -> list[Figure]:
 
 
 def _in_its_place(numeral: Figure, text: str) -> Figure:
-    """With its scale, its sign and the word beside it."""
+    """The numeral with what the text around it adds: its scale, its sign and the word beside it."""
     start, end, values = numeral.start, numeral.end, numeral.values
     if scale := _scale().match(text, end):
         end, values = scale.end(), _scaled(values, scale[1])
@@ -229,7 +229,7 @@ def _in_words(text: str, languages: Sequence[str]) -> Iterator[Figure]:
 
 
 def _months(text: str, languages: Sequence[str]) -> Iterator[Figure]:
-    """One with no digit next to it may be a person or a verb."""
+    """A month's name with no digit next to it is loose, because it may be a person or a verb."""
     for word in _WORD.finditer(text):
         if number := month_names(languages).get(word[0]):
             has_digits = re.search(r"\d", text[max(0, word.start() - _NEXT_TO - 1) : word.end() + _NEXT_TO])

@@ -19,7 +19,7 @@ from editor_agent.messages import say
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
-MANY = 30  # sentences; with so many, a call ends at the next paragraph
+MANY = 30  # once a call has this many sentences, it ends with the paragraph
 
 _VERDICTS: dict[str, Verdict] = {"S": "supported", "R": "supported", "N": "no-claim", "U": "unsupported"}
 _LINE = re.compile(r"(?m)^\W*(\d+)\W+([SRNU])(?:upported|nsupported|o[- ]claim)?(?![\w/])(.*)")
@@ -31,19 +31,19 @@ class Answer:
     reason: str
     mend: str
     recalls: list[int]  # the places of the sentences that it rests on
-    passages: list[int]  # the numbers of those that support it, where the judge was asked for them
+    passages: list[int]  # the numbers of the supporting passages, where the judge was asked for them
 
 
 def ask_judge(
     model: "Model", text: Text, evidence: Evidence, groups: list[list[int]]
 ) -> "list[Future[dict[int, Answer]]]":
-    """For a verdict on each of those sentences, or only a mend if the rules have failed it."""
+    """Ask for a verdict on each sentence in the groups, or only for a mend if the rules have failed the sentence."""
     lines = {place: _line(text, place, evidence) for group in groups for place in group}
     return Question(model, "judge", text, evidence, lines).ask(groups, _read)
 
 
 def in_groups(text: Text, places: list[int]) -> list[list[int]]:
-    """One for each call. Text that is added at the end changes none but the last."""
+    """One group of places for each call. Text that is added at the end changes only the last group."""
     groups: list[list[int]] = [[]]
     for place in places:
         group = groups[-1]
@@ -55,8 +55,8 @@ def in_groups(text: Text, places: list[int]) -> list[list[int]]:
 
 
 def _line(text: Text, place: int, evidence: Evidence) -> Line:
-    """With the passages on either side of its own, so that a true fragment cannot mislead. If it may have the wrong
-    citation, also the closest, which its mend may need."""
+    """The judge also sees the passages next to the cited ones, so that a true fragment cannot mislead. If the
+    citation may be wrong, the judge sees the closest passage too, which a mend may need."""
     sentence = text.sentences[place]
     claim = plain(sentence.text)
     needs = [] if sentence.reason == AFTER_A_CHANGE else evidence.around(sentence.cites)  # it has passed beside them

@@ -1,4 +1,4 @@
-"""Mending or removing what has failed, with the whole text in view, so that nothing is left leaning on what went."""
+"""Mending or removing what has failed, with the whole text in view, so that no sentence leans on a removed one."""
 
 import re
 from concurrent.futures import wait
@@ -19,7 +19,7 @@ from editor_agent.messages import say
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
-Mends = dict[int, list[Sentence]]  # by place; nothing, for a sentence that goes
+Mends = dict[int, list[Sentence]]  # by place; an empty list removes the sentence
 
 RECITED = say("cites-changed")
 LEANED = say("leaned-on-a-change")
@@ -27,7 +27,7 @@ _LINE = re.compile(r"(?m)^\W*(\d+)\W*?=> *(.*)")
 
 
 def ask_for_mends(model: "Model", text: Text, evidence: Evidence, last: bool) -> Mends:
-    """For each failure, and for whatever leans on one. The `last` time, failures go whatever is offered."""
+    """Mends for each failed sentence and for any that leans on one. With `last`, the failed ones are removed."""
     lines = {place: _line(text, place, evidence, last) for place in text.failures}
     question = Question(model, "mend", text, evidence, lines, of_the_whole=True)
     calls = question.ask([text.failures], partial(_read, text, evidence))
@@ -66,7 +66,7 @@ def _is_dropped(words: str) -> bool:
 
 
 def read_mend(sentence: Sentence, words: str, evidence: Evidence) -> list[Sentence]:
-    """Nothing, if it is DROP, changes nothing, or cannot stand in the sentence's place."""
+    """The sentences of a model's mend. There are none if it says DROP, changes nothing, or does not fit the place."""
     if not words or _is_dropped(words):
         return []
     ids = ids_by_mark(enumerate(evidence.passages, 1))
@@ -82,7 +82,7 @@ def read_mend(sentence: Sentence, words: str, evidence: Evidence) -> list[Senten
 
 
 def mended(text: Text, mends: Mends) -> Text:
-    """With those mends made and noted. What hangs on a sentence that goes, such as a sub-item, goes too."""
+    """The text with those mends made and noted. A removed sentence takes its dependants, such as sub-items, with it."""
     reasons = {place: text.sentences[place].reason if place in text.failures else LEANED for place in mends}
     mends, first = dict(mends), 0
     for section in text.sections:

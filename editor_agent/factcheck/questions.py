@@ -38,7 +38,7 @@ class Line:
     opens_block: bool
     is_asked: bool = False
     notes: list[str] = field(default_factory=list)
-    needs: list[Passage] = field(default_factory=list)  # beside those that it cites
+    needs: list[Passage] = field(default_factory=list)  # passages to show as well as those that the line cites
     reply_tokens: int = 0
 
     @property
@@ -82,11 +82,11 @@ class Question:
     text: Text
     evidence: Evidence
     lines: dict[int, Line]  # those that are asked about, by place
-    of_the_whole: bool = False  # it wants all the text, and all the evidence or else each line's closest
-    closest_will_do: bool = False
+    of_the_whole: bool = False  # show all the text, and all the evidence or else each line's closest passages
+    closest_will_do: bool = False  # show only the closest passages, even if all would fit
 
     def ask(self, groups: list[list[int]], read: Callable[[Shown, str], T]) -> "list[Future[T]]":
-        """A call for each group of places, or as many as the window makes it take. They all start at once."""
+        """Start one call for each group of places. A group that does not fit the window is split into several calls."""
         return [start("checks", self._send, shown, read) for group in groups if group for shown in self._fitted(group)]
 
     def _send(self, shown: Shown, read: Callable[[Shown, str], T]) -> T:
@@ -139,8 +139,8 @@ class Question:
         return before | {place for place in headers if self.text.block_at(place) in blocks}
 
     def _others(self, places: list[int]) -> list[int]:
-        """The rest of the text, in the order of its use: what those sentences may recall, and then the nearest.
-        What follows them is shown only to a question of the whole."""
+        """The other sentences, the most useful first: those that `places` may refer back to, and then the nearest.
+        Later sentences are shown only with `of_the_whole`."""
         if self.evidence.unrelated:
             return []
         words = [sentence.text for sentence in self.text.sentences[: None if self.of_the_whole else places[-1]]]
@@ -155,7 +155,7 @@ class Question:
         return recalled + sorted(range(len(words)), key=lambda other: max(first - other, 3 * (other - last)))
 
     def _closest(self, lines: list[Line]) -> list[Passage]:
-        """To the line and to what it cites, which may be in another language."""
+        """The passages closest to each line, and to the passages that it cites, which may be in another language."""
         closest = []
         for line in lines:
             cited = " ".join(self.evidence.passages[number - 1].text for number in line.cites)

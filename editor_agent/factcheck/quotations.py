@@ -39,7 +39,7 @@ def missing_quotations(claim: str, evidence: Sequence[str]) -> list[str]:
 
 
 def _is_quoted(quotation: str, evidence: Sequence[str]) -> bool:
-    """Its words stand in the evidence in order. Only whole clauses come between them, unless it marks the cut."""
+    """Whether the evidence has the quotation's words in order. Only whole clauses may be cut without a mark."""
     source = " | ".join(map(_in_clauses, evidence)).split()
     pauses = [place for place, word in enumerate(source) if word == "|"]
     places = set(range(len(source) + 1))  # where its next word may stand
@@ -60,8 +60,8 @@ def _in_clauses(text: str) -> str:
 
 
 def find_words(words: str, texts: Sequence[str]) -> int | None:
-    """The first text that has a model's quotation. That may join stretches, such as a cell and its heading, by an
-    ellipsis; where they stand in several texts, it is the one that has most."""
+    """The index of the first text that has the words which a model quoted. The model may join pieces, such as a cell
+    and its heading, with an ellipsis. If the pieces are in several texts, the text with most of them is chosen."""
     pieces = [piece for piece in map(bare_words, re.split(r"…+|\.\.\.", words)) if piece.strip()]
     having = [{piece for piece in pieces if piece in bare_words(text)} for text in texts]
     if not pieces or set(pieces) != set().union(*having):
@@ -70,11 +70,11 @@ def find_words(words: str, texts: Sequence[str]) -> int | None:
 
 
 def is_copied(claim: str, before: str, passages: Sequence[str]) -> bool:
-    """Whether too long a run of a passage's words, perhaps begun in the text `before`, ends in the claim unquoted."""
+    """Whether the claim copies too long a run of a passage's words unquoted. The run may begin in `before`."""
     earlier, own = (bare_words(_QUOTATION.sub(" quoted ", text)).split() for text in (before, claim))
     words = earlier + own
     haystack = _all_words(tuple(passages))
-    # Nothing shorter is too long. And a few words in common with what follows in the source are chance, not copying.
+    # A shorter run is within the limit. The run must reach four words into the claim, as fewer may match by chance.
     end = max(COPY_LIMIT // 2, len(earlier) + 4)
     while end <= len(words):
         run = _too_long_a_run(words[:end])
@@ -88,7 +88,7 @@ def is_copied(claim: str, before: str, passages: Sequence[str]) -> bool:
 
 
 def _too_long_a_run(words: list[str]) -> list[str]:
-    """The fewest of the last words that are too many to copy; none, if all of them are not."""
+    """The shortest run at the end of `words` that is over the limit for copying, or an empty list."""
     weight = 0
     for count, word in enumerate(reversed(words), 1):
         weight += 1 if not word.isascii() and UNSPACED_CHARACTER.match(word) else 2

@@ -31,7 +31,7 @@ def apply_rules(text: Text, evidence: Evidence) -> Text:
 
 
 def with_evidence(sentence: Sentence, evidence: Evidence, named: Sequence[str] = ()) -> Sentence:
-    """`named` are the passages that a judge has found to support it. Any that has no bearing on it gives no words."""
+    """Note the words of each cited passage that bear on the sentence. `named` are the passages that a judge chose."""
     operands = [operand for working in sentence.workings for operand in working.operands]
     claim, cited = claim_of(sentence), evidence.cited(sentence.cites)
     bearing = named or _bearing(claim, cited)
@@ -43,7 +43,8 @@ def with_evidence(sentence: Sentence, evidence: Evidence, named: Sequence[str] =
 
 
 def _bearing(claim: str, cited: list[Passage]) -> list[str]:
-    """The few that have its words, and any other source that has them too. All of them, where words cannot tell."""
+    """The ids of the few passages that have the claim's words, and of any from other sources that have them too.
+    If word overlap cannot tell, every cited passage counts."""
     best = [cited[place] for place in best_passages(claim, [each.text for each in cited], 4)] if cited[1:] else cited
     if overlap(claim, [each.text for each in best]) < ENOUGH_OVERLAP:
         return [each.id for each in cited]
@@ -73,7 +74,7 @@ def not_given(figures: Sequence[Figure], evidence: Sequence[str]) -> str:
 
 
 def _not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
-    """Another. Only a judge can tell whether a translation is true."""
+    """The reason for failing a claim whose quotation is not found. A translated quotation is left to the judge."""
     for quotation in missing_quotations(claim, evidence):
         prose = [max(text.splitlines(), key=len) for text in evidence if text.strip()]
         if not any(in_other_language(quotation, each) or not is_written_in(each, language) for each in prose):
@@ -92,7 +93,7 @@ def _doubt(claim: str, evidence: list[str]) -> str:
 
 
 def _misquoted(text: Text, place: int, evidence: Evidence) -> str:
-    """It may also recall words that an earlier sentence has quoted."""
+    """The reason for failing a sentence's quotation, if neither its evidence nor an earlier sentence has the words."""
     sentence = text.sentences[place]
     claim = claim_of(sentence)
     reason = _not_quoted(claim, [*evidence.texts(sentence.cites), evidence.example], evidence.language)

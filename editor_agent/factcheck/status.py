@@ -14,7 +14,7 @@ MUCH_REMOVED = 0.2
 
 
 def removals(article: Article) -> Iterator[Hold]:
-    """Where the check took out more than an article can lose unseen."""
+    """The holds for what the check removed, where a person should see the loss."""
     changes = [*article.changes, *(change for section in article.sections for change in section.changes)]
     removed = [change for change in changes if not change.after and change.reason != REPEAT]
     failed = sum(change.kind not in ("heading", "section") for change in removed)
@@ -36,7 +36,7 @@ def removals(article: Article) -> Iterator[Hold]:
 
 
 def faults(article: Article, judged: bool) -> Iterator[Hold]:
-    """Those that lie in the text as it stands, whatever its history."""
+    """The holds for faults in the text as it stands, whatever its history."""
     if not article.lead:
         yield hold("no-lead")
     if names := unsourced_code(article):
@@ -50,7 +50,7 @@ def faults(article: Article, judged: bool) -> Iterator[Hold]:
 
 
 def shortfalls(article: Article, length: int, form: str, why_unread: str = "") -> Iterator[Hold]:
-    """Where a new article is not what was asked for."""
+    """The holds for a new article that is not what was asked for."""
     if article.length < length / 2:
         yield hold("too-short", length=f"{article.length:,}", wanted=f"{length:,}")
     newest = max((source.date for source in article.sources), default="")
@@ -67,7 +67,7 @@ def shortfalls(article: Article, length: int, form: str, why_unread: str = "") -
 
 
 def still_applies(old: Hold, article: Article) -> bool:
-    """After a person's edit. What the check once removed is not known to be made good, so that takes an approval."""
+    """Whether a hold outlasts a person's edit. Code cannot tell that a removal is made good, so that needs approval."""
     match old.code:
         case "too-short" | "stale-news" | "snippets-only" | "not-recent":
             wanted = int(old.values.get("wanted", "0").replace(",", ""))

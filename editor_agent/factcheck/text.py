@@ -18,11 +18,11 @@ _ATTRIBUTION = re.compile(r"\s*(?:[—―]+|\s[-–]+\s)[^—―–]{1,80}$")
 
 @dataclass(frozen=True)
 class Objection:
-    """What says otherwise than a sentence."""
+    """A passage or another sentence that contradicts a sentence."""
 
     reason: str
-    cite: str = ""  # the passage that does; none if it is another sentence
-    prevails: bool = False  # else the article must say who says what
+    cite: str = ""  # the id of that passage; empty if the objection comes from another sentence
+    prevails: bool = False  # if it does not, the article must say who says what
     rival: int | None = None  # the place of that other sentence
 
 
@@ -30,9 +30,9 @@ class Objection:
 class Text:
     sections: list[list[Sentence]]
     only: list[int] | None = None  # the sections to check and mend, where the others are just to be read
-    sentences_a_call: int = 15  # with so many, a call of the judge ends at the next section
+    sentences_a_call: int = 15  # once a call of the judge has this many, it ends with the section
     changes: dict[int, list[Change]] = field(default_factory=dict)  # by section
-    # Both by the words of the sentence that failed.
+    # The key of both is the text of the sentence that failed.
     offers: dict[str, list[Sentence]] = field(default_factory=dict)  # the judge's mends
     objections: dict[str, Objection] = field(default_factory=dict)
 
@@ -49,14 +49,14 @@ class Text:
         return self.section_at[place], self.sentences[place].block
 
     def items_after(self, place: int) -> int:
-        """How many the list has that this sentence leads into; 0 if it leads into none."""
+        """The number of items in the list that this sentence introduces, or 0."""
         if place + 1 == len(self.sentences) or self.sentences[place].kind != "prose":
             return 0
         following = [each for i, each in enumerate(self.sentences) if self.block_at(i) == self.block_at(place + 1)]
         return sum(each.kind in ("item", "step") for each in following)
 
     def is_open(self, place: int) -> bool:
-        """Whether it is the check's to judge."""
+        """Whether the check may judge the sentence at this place."""
         return self.sentences[place].kind != "code" and (self.only is None or self.section_at[place] in self.only)
 
     def may_change(self, place: int) -> bool:
@@ -68,7 +68,7 @@ class Text:
 
     @property
     def failures(self) -> list[int]:
-        """Those that are to be mended."""
+        """The places of the sentences that are to be mended."""
         return [i for i, each in enumerate(self.sentences) if each.verdict == "unsupported" and self.may_change(i)]
 
     def with_sentences(self, new: Mapping[int, list[Sentence]]) -> "Text":
@@ -78,8 +78,8 @@ class Text:
         return replace(self, sections=sections)
 
     def rewritten(self, new: Mapping[int, list[Sentence]]) -> "Text":
-        """With those sentences replaced or removed. What follows one in its paragraph may lean on it, and so may the
-        very next sentence, so those are to be judged again, with any that recalled it."""
+        """The text with those sentences replaced or removed. Whatever may lean on a changed sentence is judged again:
+        the rest of its paragraph, the very next sentence, and any sentence that recalled it."""
         after_a_change = {}
         changed = None
         for place, sentence in enumerate(self.sentences):
@@ -103,7 +103,7 @@ class Text:
 
 
 def claim_of(sentence: Sentence) -> str:
-    """Its words, without code or addresses. A block quotation gets its quotation marks."""
+    """The sentence's words, without code or addresses. A block quotation gets its quotation marks."""
     claim = without_addresses(sentence.text)
     if ">" in sentence.prefix and not _NO_QUOTATION.match(claim) and not has_quotation_marks(claim):
         return f"“{_ATTRIBUTION.sub('', claim)}”"

@@ -1,4 +1,4 @@
-"""A verdict on each unchecked sentence: the rules, and then three readings at once, of which any can fail it."""
+"""The steps of the check. The rules run first, then three questions go to a model, and each can fail a sentence."""
 
 import threading
 from collections.abc import Callable
@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 MEND_ROUNDS = 2  # a sentence that still fails after these is removed
 RESTS_ON_A_FAILURE = say("rests-on-a-failure")
 
-# The rules are all CPU. Taking turns, each article finds its passages still in the caches.
+# The rules only use the CPU. Articles take turns, so that one does not push another's passages out of the caches.
 _rules_turn = threading.Lock()
 
 
 def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
-    """No word is changed. With no judge, only rules and word overlap decide."""
-    if evidence.example:  # its sentences may explain the values in its code
+    """Give each unchecked sentence a verdict, and change no word. With no judge, only rules and word overlap decide."""
+    if evidence.example:  # a sentence may explain the values in the article's code
         code = [sentence.text for sentence in text.sentences if sentence.kind == "code"]
         evidence = replace(evidence, example="\n".join([evidence.example, *code]))
     unchecked = text.unchecked
@@ -47,7 +47,7 @@ def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
     filling = ask_for_blanks(judge, text, evidence)
     objecting = ask_for_objections(judge, text, evidence, new)
     calls: list[Future[Any]] = [*judging, *filling, *objecting]
-    wait(calls)  # so that none is paid for in vain if another fails
+    wait(calls)  # so that no call is paid for in vain if another fails
     answers, filled, objections = gathered(judging), gathered(filling), gathered(objecting)
 
     judged = text.with_sentences(
@@ -69,7 +69,7 @@ def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
 
 
 def settle(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
-    """A person's own sentences stay as they are, whatever their verdicts."""
+    """Check, mend and check again until every sentence has passed or is removed. A person's own are never changed."""
     rounds = count(1)
     while text.failures or text.unchecked:
         if text.failures:
@@ -79,7 +79,7 @@ def settle(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
 
 
 def _mends(judge: "Model | None", text: Text, evidence: Evidence, round_number: int) -> Mends:
-    """The judge's own save a call. It offers none for a sentence that must go, or that others lean on."""
+    """Mends that came with the verdicts save a call. The judge offers none if a sentence must go or is leaned on."""
     offers = {place: text.offers.get(text.sentences[place].text, []) for place in text.failures}
     if round_number == 1 and all(offers.values()):
         return offers
@@ -91,7 +91,7 @@ def _mends(judge: "Model | None", text: Text, evidence: Evidence, round_number: 
 def objections_to(
     judge: "Model | None", text: Text, evidence: Evidence, places: list[int]
 ) -> Callable[[], dict[int, Objection]]:
-    """Starts to ask whether the evidence says otherwise than those sentences. Gives the way to wait for the answer."""
+    """Start asking whether the evidence contradicts those sentences. The function that is returned waits for it."""
     calls = ask_for_objections(judge, text, evidence, places) if judge else []
     return lambda: gathered(calls)
 
@@ -104,7 +104,7 @@ class HeadStart:
     judge: "Model"
     evidence: Evidence
     calls: "list[Future[dict[int, Answer]]]" = field(default_factory=list)
-    _asked: int = 0  # groups
+    _asked: int = 0  # how many groups of sentences have been sent
 
     def offer(self, so_far: Text) -> None:
         if groups := in_groups(so_far, so_far.unchecked)[self._asked : -1]:
@@ -139,7 +139,7 @@ def _with_verdict(text: Text, place: int, answer: Answer, filled: Filled | None,
 
 
 def _with_failed_recalls(text: Text, evidence: Evidence) -> Text:
-    """A sentence falls with one that it rests on, unless that is about to be mended. Then it is judged afterwards."""
+    """Fail each sentence that rests on a failed one. If that one is about to be mended, the verdict waits for it."""
     to_be_mended = [] if evidence.as_cited else text.failures
     fallen: set[str] = set()
     failed = {}

@@ -1,4 +1,4 @@
-"""Verifying a model's formula for a figure: its words are in the evidence, and what it comes to is that figure."""
+"""Verifying a model's formula for a figure: the evidence must have its operands, and its result must be the figure."""
 
 import ast
 import math
@@ -70,7 +70,7 @@ def _value(written: str) -> float | datetime:
 
 
 def _is_read_from(value: float | datetime, figures: list[Figure]) -> bool:
-    """Words are the model's to read, and digits are not. A number may take its scale from a table's heading."""
+    """The model is trusted to read number words, but digits must match. A table's heading may change the scale."""
     if not any(figure.is_in_digits for figure in figures):
         return True
     given = {each for figure in figures for each in figure.values}
@@ -103,7 +103,7 @@ def _is_within(value: Decimal, relation: str, result: Decimal) -> bool:
 
 
 def work_out(formula: str, names: Mapping[str, float | datetime] | None = None) -> Decimal:
-    """Raises ValueError, with the cause, for whatever is no arithmetic."""
+    """Raises ValueError, with the cause, if the formula is not plain arithmetic."""
     if len(formula) > _LONGEST_FORMULA:
         raise ValueError(say("expression-too-long"))
     functions = {unit: partial(_gap, days) for unit, days in _DAYS.items()} | {"sqrt": math.sqrt, "age": _age}

@@ -13,7 +13,7 @@ _HAN_POWERS = {"": 0, "十": 1, "百": 2, "千": 3}
 
 @cache
 def month_names(languages: Sequence[str]) -> dict[str, int]:
-    """Each with its number, in the case that its language gives it."""
+    """Each month's name with its number. The names are capitalised as their language does it."""
     from babel.dates import get_month_names
 
     locales = ["en_GB", *(language for language in languages if language in LANGUAGES)]

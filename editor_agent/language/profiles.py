@@ -47,8 +47,8 @@ class Profile:
     unit_bytes: float  # in UTF-8, with spaces and punctuation
     title_limit: int  # in characters; 0 for none
     lead_limit: int
-    pointers: re.Pattern[str]
-    forums: str  # words that steer a search toward them
+    pointers: re.Pattern[str]  # words that refer back to an earlier sentence
+    forums: str  # words that steer a search toward forums
 
     @property
     def base(self) -> str:
@@ -59,7 +59,7 @@ class Profile:
         return self.unit == "characters"
 
     def in_units(self, english_words: int) -> int:
-        """As much as can be said in so many words of English."""
+        """The length in this language that says as much as so many words of English."""
         return round(english_words * self.length / 1200)
 
     @property

@@ -21,7 +21,7 @@ _LONGEST_REMEMBERED = 30  # characters; a longer run, as in Chinese, seldom come
 _STRETCH = 3_000  # characters that the splitter is given at once; its time grows with their square
 # What the splitter takes for a sentence's end, with the character after it: ASP.NET, 7 p.m. Tuesday.
 _NO_END = re.compile(r"(?:\.[A-Za-z]|\b(?:[ap]\.m|approx|vs|Dr|Mrs?|Ms)\. .)$", re.ASCII)
-# These may end one, or not. Two sentences that stay together lose nothing, and one that is cut in two does.
+# An initial or an ordinal may or may not end a sentence. Joining two sentences does less harm than cutting one.
 _INITIAL, _ORDINAL = re.compile(r"(?<![\w.°'’/-])[^\W\d_]\.\s*$"), re.compile(r"(?<![\w.,:])\d{1,3}\.\s*$")
 _UNPRINTABLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff]"
@@ -116,7 +116,7 @@ def _ends(text: str, language: str) -> Iterator[int]:
         ends = [start + each["end_index"] for each in found if each["text"].strip()][:-1]
         yield from (end for end in ends if _is_an_end(text[max(0, end - 10) : end], text[end : end + 1], language))
         start = ends[-1] if ends and start + _STRETCH < len(text) else start + _STRETCH
-    # It takes the full stop in 。2021年 for a decimal point.
+    # The splitter takes the full stop in 。2021年 for a decimal point.
     for stop in re.finditer(r"[。！？](?=\d)", text):
         before = text[max(0, stop.start() - 200) : stop.start()]
         if max(map(before.rfind, "“「『")) <= max(map(before.rfind, "”」』")):
@@ -131,7 +131,7 @@ def _is_an_end(before: str, after: str, language: str) -> bool:
 
 @cache
 def _has_dotted_ordinals(language: str) -> bool:
-    """As its dates show: 3. Mai."""
+    """Whether the language writes ordinals with a full stop, as its dates show: 3. Mai."""
     from babel import Locale, localedata
 
     return localedata.exists(language) and "d." in Locale(language).date_formats["long"].pattern

@@ -74,7 +74,7 @@ def repeats(sentence: str, earlier: str) -> bool:
 
 
 def leans_on_previous(sentence: str, language: Language) -> bool:
-    """Whether it points back ("However", "This"), or opens with a pronoun, perhaps after a phrase
+    """Whether the sentence points back ("However", "This"), or opens with a pronoun, perhaps after a phrase
     ("In protest, he")."""
     pointer = profile(language).pointers.search(sentence)
     if not pointer:

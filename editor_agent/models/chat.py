@@ -39,12 +39,12 @@ from editor_agent.services import PROVIDERS, Service
 from editor_agent.settings import Settings
 
 T = TypeVar("T")
-Listener = Callable[[str, str], None]  # of a streamed reply: it is given each piece, and all of the text so far
+Listener = Callable[[str, str], None]  # is given each piece of a streamed reply, and all of the text so far
 
 _DIVIDER = "\n=====\n"  # in a prompt file: the standing instructions above it, this call's material below
 _THINKING_TOKENS = 4_000  # at first, for a model that must think
 _embedded_turn = threading.Lock()
-_without_responses: set[Service] = set()  # compatible servers that were found to lack that API
+_without_responses: set[Service] = set()  # compatible servers that were found to lack the Responses API
 
 
 @dataclass(frozen=True)
@@ -232,7 +232,7 @@ class Model:
         details = counts.get("input_token_details", {})
         cached = details.get("cache_read") or 0
         written = details.get("cache_creation") or details.get("ephemeral_5m_input_tokens") or 0
-        cost = (message.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter says
+        cost = (message.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter reports the cost
         if not isinstance(cost, int | float):
             cost = price(self.settings, started, tokens_in, tokens_out, cached, written)
         return Usage(1, tokens_in, cached, tokens_out, cost)
@@ -269,7 +269,7 @@ def _options(quirks: Quirks, body: dict[str, Any], cap: int, responses_api: bool
 
 
 def _most_tokens(messages: list[AnyMessage], tools: Sequence[dict[str, Any]]) -> int:
-    """The provider has counted a conversation up to its last reply. After that, no token is shorter than a byte."""
+    """An upper bound: the provider's count up to its last reply, and a token for each byte after that."""
     most = 500 + len(json.dumps(tools))
     for message in messages:
         if counted := getattr(message, "usage_metadata", None):

@@ -1,4 +1,4 @@
-"""Claude through its own API, as only that has a cache. It needs the `anthropic` extra."""
+"""Claude through Anthropic's own API, because only that API has a prompt cache. It needs the `anthropic` extra."""
 
 from functools import cache
 from typing import Any
@@ -13,13 +13,13 @@ from editor_agent.errors import UsageError
 from editor_agent.models import client
 from editor_agent.services import Service
 
-# A later call goes on with the conversation of these. Writing to the cache costs a quarter more, so no other does.
+# A later call continues these stages' conversations. Writing to the cache costs a quarter more, so only they do it.
 _CONTINUED = ("research", "plan", "outline", "write", "chat")
 
 
 class Claude(ChatAnthropic):
     def _get_request_payload(self, input_: LanguageModelInput, **options: Any) -> dict[str, Any]:
-        """Only what stands before a mark is read from the cache, or written to it."""
+        """Add the cache marks. Only the text before a mark is read from the cache or written to it."""
         payload: dict[str, Any] = super()._get_request_payload(input_, **options)
         for message in payload["messages"]:
             if isinstance(message["content"], list):  # a streamed reply begins with an empty text, which is refused
@@ -35,7 +35,7 @@ class Claude(ChatAnthropic):
 
 @cache
 def claude(service: Service, model: str, timeout: float) -> Claude:
-    key = service.key or "none"  # left out, it would be another credential from the environment
+    key = service.key or "none"  # with no key, the SDK would take another credential from the environment
     try:
         connection = anthropic.Anthropic(
             api_key=key,

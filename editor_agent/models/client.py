@@ -103,7 +103,7 @@ class Client(ChatOpenAI):
 
 
 def _reasoning_in(parts: list[dict[str, Any]]) -> dict[str, Any]:
-    """From a reply's message, or from all the pieces of a streamed one."""
+    """The reasoning in a reply's message, or in all the pieces of a streamed reply."""
     kept: dict[str, Any] = {}
     for name in _TEXTS:
         kept[name] = "".join(part[name] for part in parts if isinstance(part.get(name), str))
@@ -128,7 +128,7 @@ def _joined(details: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _hand_reasoning_back(kept: dict[str, Any], message: dict[str, Any]) -> None:
-    """Into the model's own message, as it is about to be sent."""
+    """Put the reasoning back into the model's own message, which is about to be sent."""
     message.update({name: kept[name] for name in (*_TEXTS, _DETAILS) if name in kept})
     for call in message.get("tool_calls") or []:
         if signature := kept.get(_SIGNATURE, {}).get(call["id"]):
@@ -136,12 +136,12 @@ def _hand_reasoning_back(kept: dict[str, Any], message: dict[str, Any]) -> None:
 
 
 def _new_id() -> str:
-    """Gemini may give a tool call none."""
+    """Gemini may send a tool call without an id."""
     return f"call_{uuid.uuid4().hex[:12]}"
 
 
 def first_item(response: Any, field: str) -> Any:
-    """Of a reply's list, if it has one. What is amiss inside HTTP 200 is raised for `our_errors` to sort."""
+    """The first item of a list in the reply, or None. An error inside HTTP 200 is raised for `our_errors` to sort."""
     if isinstance(response, str):
         raise ValueError(say("not-json"))
     if error := getattr(response, "error", None):
@@ -156,7 +156,7 @@ def client(service: Service, model: str, timeout: float, responses_api: bool) ->
         chat = Client(
             model=model,
             base_url=service.url,
-            api_key=SecretStr(service.key or "none"),  # left out, it would be OpenAI's key from the environment
+            api_key=SecretStr(service.key or "none"),  # with no key, the SDK would take OPENAI_API_KEY
             timeout=timeout,
             max_retries=0,
             use_responses_api=responses_api,
@@ -167,7 +167,7 @@ def client(service: Service, model: str, timeout: float, responses_api: bool) ->
         )
     except (ImportError, ValueError):  # all else that it is built from has been validated
         raise UsageError(UNUSABLE_PROXY) from None
-    if service.name != "openai":  # it takes the user's OpenAI account from the environment
+    if service.name != "openai":  # the SDK takes the user's OpenAI account from the environment
         chat.root_client.organization = chat.root_client.project = None
     return chat
 
@@ -178,7 +178,7 @@ def naming(stage: str) -> dict[str, Any]:
 
 
 def transport(service: Service) -> httpx2.Client | None:
-    """None: the usual one, which honours the proxy variables."""
+    """A client that ignores proxies for a server on this machine. None means the SDK's own, which honours them."""
     return openai.DefaultHttpxClient(trust_env=False) if service.is_on_this_machine else None
 
 

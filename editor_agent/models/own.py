@@ -28,7 +28,7 @@ _OUR_REASONS = {
 def ask_own_model(
     chat: BaseChatModel, stage: str, messages: list[AnyMessage], tools: Sequence[dict[str, Any]]
 ) -> BaseMessage:
-    """Its reply, with the reason for its ending in OpenAI's words."""
+    """The model's reply, with its finish reason translated into OpenAI's terms."""
     options = naming(stage) if isinstance(chat, BaseChatOpenAI) else {}  # others may refuse the option
     try:
         reply = (chat.bind_tools(tools) if tools else chat).invoke(messages, {"metadata": {"stage": stage}}, **options)

@@ -1,4 +1,4 @@
-"""What a model's tokens cost, and how many it takes."""
+"""What a model's tokens cost, and how many fit in its window."""
 
 from datetime import datetime
 from functools import cache
@@ -23,7 +23,7 @@ def price(
         return None
     import genai_prices
 
-    if settings.provider == "deepseek" and at.weekday() >= _SATURDAY:  # no peak, which the list does not know
+    if settings.provider == "deepseek" and at.weekday() >= _SATURDAY:  # the list omits that weekends are off-peak
         at = at.replace(hour=12)
     cached = min(cached, tokens_in)
     usage = genai_prices.Usage(
@@ -56,5 +56,5 @@ def known_window(provider: str, model: str) -> int:
 
 
 def _row(provider: str) -> Provider:
-    """A program's own model has none."""
+    """A program's own chat model has no row in `PROVIDERS`, so it gets an empty one."""
     return PROVIDERS.get(provider, Provider(""))

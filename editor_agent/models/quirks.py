@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class Quirks:
-    cap: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"  # the name that it does not silently ignore
+    cap: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"  # the name of the reply's token limit
     body: dict[str, Any] = field(default_factory=dict)  # sent with every request
-    with_tools: dict[str, Any] = field(default_factory=dict)  # sent with those that offer tools
-    json: Literal["object", "schema", ""] = ""  # how it can be held to JSON
+    with_tools: dict[str, Any] = field(default_factory=dict)  # sent with the requests that offer tools
+    json: Literal["object", "schema", ""] = ""  # how the model can be made to reply in JSON
     responses_api: bool = False  # where the server has it
     thinks: bool = False  # its reasoning cannot be turned off, and counts toward the cap
 

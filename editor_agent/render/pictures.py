@@ -40,7 +40,7 @@ def with_cover(markdown: str, cover: str) -> str:
 
 
 def pictures_in(markdown: str) -> dict[str, str]:
-    """Those that lie in the article's folder: each one's address in the text, and its path."""
+    """The pictures that lie in the article's folder: each one's address in the text, and its path."""
     addresses = filter(_is_relative, image_addresses(markdown))
     return {address: printable(unquote(urlsplit(address).path)) for address in addresses}
 

@@ -44,7 +44,7 @@ def value_of(cell: str, plan: ChartPlan) -> Value | None:
     signs = "".join(sign for sign in before + after if unicodedata.category(sign) == "Sc")
     after = after.translate(dict.fromkeys(map(ord, signs)))
     currency = "".join(re.findall(r"[A-Z]{1,3}(?=\W*$)", before)) + signs
-    after = re.sub(r"^[.,][-–—]+", "", after)  # it stands for no cents
+    after = re.sub(r"^[.,][-–—]+", "", after)  # the dash in "5,–" stands for no cents
     scales = [_scale_and_unit(words.strip(" )）"), plan, is_money=bool(currency)) for words in [*between, after]]
     amounts = [_number(each, plan.decimal_mark).scaleb(power) for each, (power, _) in zip(numbers, scales, strict=True)]
     if any(map(str.isascii, between)) or not _are_parts_of_one(numbers, amounts, scales):
@@ -54,7 +54,7 @@ def value_of(cell: str, plan: ChartPlan) -> Value | None:
 
 
 def _are_parts_of_one(numbers: list[str], amounts: list[Decimal], scales: list[tuple[int, str]]) -> bool:
-    """In 1兆820億, each is less than one of the unit before it. But 1万5 is said for 15,000."""
+    """Whether the numbers make one figure, as in 1兆820億. 1万5 is refused, because it is said for 15,000."""
     if len(numbers) > 1 and len(numbers[-1]) == 1 and not scales[-1][0]:
         return False
     pairs = zip(scales, amounts[1:], strict=False)

@@ -21,7 +21,7 @@ _MOST_SOURCES = 4
 
 @dataclass(frozen=True)
 class Table:
-    rows: list[Sentence]  # with the header; the article's own, with their verdicts
+    rows: list[Sentence]  # the article's checked sentences, the header first
     section: int
     end: int  # the line after it
     plan: ChartPlan | None
@@ -33,7 +33,7 @@ class Table:
 
 
 def with_tables_known(article: Article, known: Article) -> Article:
-    """Those of `known` that have no plan get an empty one, so each keeps the chart that it has, or stays without."""
+    """Give an empty plan to each table of `known` that has none, so that the table neither gains nor loses a chart."""
     tables = list(map(cells_of, _in_article(known)))
     plans = _plans_of(tables, known.charts)
     unplanned = [ChartPlan(cells) for cells, plan in zip(tables, plans, strict=True) if not plan]
@@ -53,8 +53,8 @@ def to_describe(article: Article, text: str) -> list[Table]:
 
 
 def with_charts_in_step(article: Article, text: str) -> tuple[Article, str]:
-    """A chart goes when its table makes none, and comes when it does. While a row is in doubt the article is held,
-    and its chart keeps the values that were checked."""
+    """Remove the chart of each table that can no longer be drawn, and add one where a table now can. While a row is
+    in doubt the article is held, and the chart keeps the values that were checked."""
     tables, charts = _tables(article, text), _in_text(article, text)
     drawn = [table for _, table in charts]
     names = (name for number in count(1) if (name := f"table-chart-{number}.png") not in text)
@@ -85,14 +85,14 @@ def with_charts_in_step(article: Article, text: str) -> tuple[Article, str]:
 
 
 def _without_its_table(plan: ChartPlan, has_lost_one: bool) -> ChartPlan:
-    """It is kept, in case the table comes back."""
+    """A plan whose table is gone is kept, in case the table comes back."""
     if has_lost_one and not plan.is_withheld:
         return replace(plan, is_withheld=True, why_not=say("table-gone"))
     return replace(plan, why_not="") if plan.subject else plan
 
 
 def _edited(text: str, edits: list[tuple[re.Match[str], str]], additions: dict[int, str]) -> str:
-    """Each edit gives a chart its alt text, or takes it out. Additions go by their places in the text."""
+    """Each edit gives a chart its alt text, or takes it out. The keys of `additions` are offsets in the text."""
     changes = [(place, place, added) for place, added in additions.items()]
     for found, alt in edits:
         if alt:
@@ -107,7 +107,7 @@ def _edited(text: str, edits: list[tuple[re.Match[str], str]], additions: dict[i
 
 
 def draw_charts(article: Article, text: str) -> dict[str, bytes]:
-    """By name, for a text that is in step with them."""
+    """Each chart's PNG by its file name. The text must have been through `with_charts_in_step`."""
     pictures, language = {}, article.assignment.language
     for found, table in _in_text(article, text):
         if table and table.is_vouched_for and table.plan and table.plan.subject:
@@ -119,7 +119,7 @@ def draw_charts(article: Article, text: str) -> dict[str, bytes]:
 
 
 def charts_with_file_titles(article: Article, text: str) -> list[str]:
-    """Those that release 23f6c22 drew from the user's files. It made no plans, and printed each source's title."""
+    """The charts that release 23f6c22 drew from the user's files. It made no plans, and printed each source's title."""
     passages, names = article.passages, []
     for found, table in _in_text(article, text):
         if table and not (table.plan and table.plan.subject):

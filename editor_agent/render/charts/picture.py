@@ -250,7 +250,7 @@ def _last(series: Series, rows: list[int]) -> int:
 
 
 def _spaced(rows: list[int], x: Callable[[int], float], room: float) -> list[int]:
-    """Those whose labels have room, counted back from the latest."""
+    """The rows whose labels have room, counted back from the latest."""
     kept = [rows[-1]]
     for row in reversed(rows):
         if x(kept[-1]) - x(row) >= room:

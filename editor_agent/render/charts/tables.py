@@ -44,7 +44,7 @@ def has_figures_enough(cells: Grid) -> bool:
 
 
 def turned(cells: Grid, is_across: bool) -> Grid:
-    """With a row for each point."""
+    """The table with a row for each point, transposed if its points run across."""
     return [list(row) for row in zip(*cells, strict=False)] if is_across else cells
 
 
@@ -74,7 +74,7 @@ def _drawn(plan: ChartPlan) -> list[tuple[int, str]]:
 
 
 def _points(plan: ChartPlan, cells: Grid) -> list[tuple[list[str], str]]:
-    """The rows to draw, each with its first day. An edited one is known by its label and its other words."""
+    """The rows to draw, each with the first day of its period. An edited row is recognised by its label and words."""
 
     def identity(row: list[str]) -> tuple[str, ...]:
         others = [cell for cell, name in zip(row, plan.series, strict=True) if name is None]

@@ -1,6 +1,6 @@
 """The fonts: which letters they have, and how wide those are.
 
-The main one lacks letters such as Ł and ř. Its Latin letters are those of Source Sans, so that one stands in.
+Noto Sans CJK lacks letters such as Ł and ř. Its Latin letters are those of Source Sans, which supplies the rest.
 Arabic and Hebrew letters come from DejaVu Sans, as in the charts."""
 
 import re
@@ -17,7 +17,7 @@ from PIL import ImageDraw, ImageFont, features
 
 from editor_agent.language import HAN, Language, one_line, profile
 
-FACES: dict[Language, int] = {"ja": 0, "ko": 1, "zh": 2, "zh-Hant": 3}  # only the first has narrow quotation marks
+FACES: dict[Language, int] = {"ja": 0, "ko": 1, "zh": 2, "zh-Hant": 3}  # only "ja" has narrow quotation marks
 WEIGHT = 0.012  # the font has no bold, so letters get an outline of this many ems
 MOST_CHARACTERS = 320  # more than six lines can hold
 FREETYPE = threading.Lock()  # a face may not be used by two threads at once
@@ -26,8 +26,8 @@ _EMOJI = re.compile("[\u200d\u20e3\u2600-\u27bf\u2b00-\u2bff\ufe00-\ufe0f\U0001f
 NOT_HAN = re.compile(f"[^{HAN}]")
 _APOSTROPHE = re.compile(r"(?<=[A-Za-zÀ-ž])’(?=[a-z])")  # a Chinese face would give it a whole square
 _ARABIC_OR_HEBREW = re.compile("[\u0590-\u08ff]")
-_STAND_IN, RIGHT_TO_LEFT = -1, -2  # in the place of a face
-_STAND_IN_SCALE = 1.115  # which makes its letters as tall
+_STAND_IN, RIGHT_TO_LEFT = -1, -2  # the other two fonts, numbered like faces
+_STAND_IN_SCALE = 1.115  # makes the letters of Source Sans as tall as Noto's
 
 
 def width_in_ems(text: str, language: Language) -> float:
@@ -58,7 +58,7 @@ def _runs(text: str, face: int, size: int) -> Iterator[tuple[str, ImageFont.Free
 
 
 def legible(text: str, language: Language) -> str:
-    """What to draw of it: nothing, if only a stray figure or name would be left."""
+    """The part of the text that can be drawn, or nothing if only a stray figure or name would be left."""
     text = one_line(_EMOJI.sub("", unicodedata.normalize("NFC", text)))
     # Pillow orders and joins letters only where the system has FriBiDi.
     can_shape = profile(language).script in ("Arab", "Hebr") and features.check("raqm")

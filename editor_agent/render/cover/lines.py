@@ -40,7 +40,7 @@ class _Piece:
     text: str
     advance: float
     width: float  # without its trailing space
-    penalty: float  # for ending a line with it
+    penalty: float  # the cost of ending a line with this piece
 
 
 def _pieces(text: str, measure: float, language: Language) -> list[_Piece]:
