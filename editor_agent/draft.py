@@ -69,8 +69,8 @@ class _Reading:
 
 
 def ids_by_mark(passages: Iterable[tuple[int, Passage]]) -> dict[str, list[str]]:
-    """For reading a model's citation marks. What only looks like one, as the passages themselves have it (speed[2],
-    m²), stands for none."""
+    """The passages that each citation mark stands for. Notation that occurs in a passage and only looks like a mark,
+    such as speed[2] or m², stands for no passage."""
     ids: dict[str, list[str]] = {}
     for number, passage in passages:
         ids[str(number)] = [passage.id]
@@ -86,8 +86,8 @@ def _notations(text: str) -> list[str]:
 def parse_draft(
     markdown: str, ids: Mapping[str, list[str]], language: Language = "en", by_a_person: bool = False
 ) -> list[Sentence]:
-    """`ids` gives the passages that each citation mark stands for; any other mark is no citation. A model's marks
-    come in many forms, and its own list of references is dropped. A person's are footnote marks, and nothing is."""
+    """`ids` gives the passages that each citation mark stands for. A model writes marks in many forms, and its list
+    of references is dropped. A person writes only footnote marks, and no block of a person's text is dropped."""
     reading = _Reading(ids, language, by_a_person)
     sentences: list[Sentence] = []
     references = ""  # the kind of block that opened a list of references
@@ -99,7 +99,7 @@ def parse_draft(
         cites = node.type == "paragraph" and not listed and _MARK.search(opening)  # prose, whatever it stands under
         if by_a_person or cites or not (references or listed):
             sentences += [
-                replace(sentence, block=block) for sentence in _units(node, "", reading) if _says_something(sentence)
+                replace(sentence, block=block) for sentence in _in_block(node, "", reading) if _says_something(sentence)
             ]
     return sentences
 
@@ -111,7 +111,7 @@ def _says_something(sentence: Sentence) -> bool:
 def parse_like(
     markdown: str, like: Sentence, ids: Mapping[str, list[str]], language: Language = "en"
 ) -> list[Sentence]:
-    """A replacement for one sentence, in that sentence's place. Nothing, if the text cannot stand there."""
+    """Parse a replacement for the sentence `like`. The list is empty if the text cannot stand in that place."""
     line = " ".join(markdown.split())
     if like.kind in ("header", "row"):
         line = re.sub(r"\|((?: ?\[\d+\])+)$", r"\1", line).strip("| ")
@@ -124,13 +124,13 @@ def parse_like(
     return [replace(like.unchecked(), text=sentence.text, cites=sentence.cites, evidence=[]) for sentence in sentences]
 
 
-def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sentence]:
+def _in_block(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sentence]:
     match node.type:
         case "paragraph":
-            yield from (replace(sentence, prefix=prefix) for sentence in _sentences(node.children[0], reading))
+            yield from (replace(sentence, prefix=prefix) for sentence in _in_paragraph(node.children[0], reading))
         case "html_block":
             [inline] = SyntaxTreeNode(_MARKDOWN.parseInline(_TAG.sub(" ", node.content))).children
-            yield from _sentences(inline, reading)
+            yield from _in_paragraph(inline, reading)
         case "heading":
             hashes = "#" * int(node.tag[1])
             yield replace(_whole([node.children[0]], "heading", reading), prefix=f"{prefix}{hashes} ", cites=[])
@@ -140,7 +140,7 @@ def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sen
             yield Sentence(f"{fence}{name[0] if name else ''}\n{node.content.rstrip()}\n{fence}", "code", prefix=prefix)
         case "blockquote":
             for child in node.children:
-                yield from _units(child, prefix + "> ", reading)
+                yield from _in_block(child, prefix + "> ", reading)
         case "table":
             for row in (row for part in node.children for row in part.children):
                 kind: Kind = "header" if row.children[0].type == "th" else "row"
@@ -154,10 +154,10 @@ def _units(node: SyntaxTreeNode, prefix: str, reading: _Reading) -> Iterator[Sen
                     yield replace(text, prefix=prefix + marker)
                     rest = rest[1:]
                 for child in rest:
-                    yield from _units(child, prefix + " " * len(marker), reading)
+                    yield from _in_block(child, prefix + " " * len(marker), reading)
 
 
-def _sentences(inline: SyntaxTreeNode, reading: _Reading) -> Iterator[Sentence]:
+def _in_paragraph(inline: SyntaxTreeNode, reading: _Reading) -> Iterator[Sentence]:
     codes: list[str] = []
     text, marks = _lift_marks(_flatten(inline, codes), reading)
     pieces = _split(text, [position for position, _ in marks], reading.language)
@@ -239,7 +239,7 @@ def _lift_marks(text: str, reading: _Reading) -> tuple[str, list[tuple[int, str]
 
 
 def _superscript(found: re.Match[str], reading: _Reading) -> str:
-    """A model's number is a citation, unless it raises ten, a bracket or a symbol, or a passage has it so."""
+    """A model's superscript is a citation, unless it is a power of ten, a bracket or a symbol, or is in a passage."""
     base, inside = found[1], found[2].strip()
     is_a_symbol = base == "10" or (0 < len(base) <= 2 and base.islower()) or found.string[: found.start()][-1:] == ")"
     is_a_mark = re.fullmatch(_NUMBERS, inside) and set(_numbers(inside)) <= reading.ids.keys()
@@ -267,7 +267,7 @@ def _numbers(inside: str) -> list[str]:
 def _markdown(text: str, codes: list[str]) -> str:
     text = escape(" ".join(text.split()))
     for mark, stars in ((_STRONG, "**"), (_EMPHASIS, "*")):
-        # Emphasis goes where it crosses a sentence's end, or has punctuation at an edge, which CommonMark may not read.
+        # CommonMark may not read emphasis that crosses a sentence's end or has punctuation at an edge, so drop that.
         parts = text.split(mark)
         text = "".join(
             f"{stars}{part}{stars}" if i % 2 and i < len(parts) - 1 and re.fullmatch(r"\w(.*\w)?", part) else part
@@ -284,7 +284,7 @@ def escape(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def plain(markdown: str, code: bool = True) -> str:
-    """What a reader sees of one line of Markdown. Without `code`, inline code goes unless it is a mere figure."""
+    """What a reader sees of one line of Markdown. Without `code`, inline code is dropped, except figures."""
     if not re.search(r"[\\`*_\[<&]", markdown):
         return markdown
     return "".join(

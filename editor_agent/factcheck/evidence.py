@@ -28,7 +28,7 @@ class Evidence:
         return [self.passages[self.numbers[cite] - 1] for cite in cites]
 
     def around(self, cites: list[str]) -> list[Passage]:
-        """The passages on either side of those."""
+        """The passages just before and after the cited ones in their sources."""
         places = [
             (each.source.whole, each.place + step) for each in self.cited(cites) if each.place for step in (-1, 1)
         ]
@@ -46,7 +46,7 @@ class Evidence:
         """The few passages that together have most of the claim's words."""
         return [self.passages[place] for place in best_passages(claim, list(map(words_of, self.passages)), most)]
 
-    def is_the_user_s(self, source: Source) -> bool:
+    def is_from_user(self, source: Source) -> bool:
         return not source.url or source.url in self.given
 
 

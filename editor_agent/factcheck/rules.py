@@ -31,7 +31,7 @@ def apply_rules(text: Text, evidence: Evidence) -> Text:
 
 
 def with_evidence(sentence: Sentence, evidence: Evidence, named: Sequence[str] = ()) -> Sentence:
-    """`named` are the passages that a judge has found to support it. Any that has no bearing on it gives no words."""
+    """Note the words of each cited passage that bear on the sentence. `named` are the passages that a judge chose."""
     operands = [operand for working in sentence.workings for operand in working.operands]
     claim, cited = claim_of(sentence), evidence.cited(sentence.cites)
     bearing = named or _bearing(claim, cited)
@@ -43,7 +43,8 @@ def with_evidence(sentence: Sentence, evidence: Evidence, named: Sequence[str] =
 
 
 def _bearing(claim: str, cited: list[Passage]) -> list[str]:
-    """The few that have its words, and any other source that has them too. All of them, where words cannot tell."""
+    """The ids of the few passages that have the claim's words, and of any from other sources that have them too.
+    If word overlap cannot tell, every cited passage counts."""
     best = [cited[place] for place in best_passages(claim, [each.text for each in cited], 4)] if cited[1:] else cited
     if overlap(claim, [each.text for each in best]) < ENOUGH_OVERLAP:
         return [each.id for each in cited]
@@ -60,7 +61,7 @@ def without_judge(sentence: Sentence, evidence: Evidence) -> Sentence:
     texts = evidence.texts(sentence.cites)
     if reason := not_given([each for each in unfound_figures(sentence, evidence) if not each.is_loose], texts):
         return replace(sentence, verdict="unsupported", reason=reason)
-    reason = doubt(plain(sentence.text, code=False), texts)
+    reason = _doubt(plain(sentence.text, code=False), texts)
     return replace(sentence, verdict="flagged" if reason else "supported", reason=reason)
 
 
@@ -72,8 +73,8 @@ def not_given(figures: Sequence[Figure], evidence: Sequence[str]) -> str:
     return say("figures-not-given", figures=missing) if evidence else say("figures-without-source", figures=missing)
 
 
-def not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
-    """Another. Only a judge can tell whether a translation is true."""
+def _not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
+    """The reason for failing a claim whose quotation is not found. A translated quotation is left to the judge."""
     for quotation in missing_quotations(claim, evidence):
         prose = [max(text.splitlines(), key=len) for text in evidence if text.strip()]
         if not any(in_other_language(quotation, each) or not is_written_in(each, language) for each in prose):
@@ -81,7 +82,7 @@ def not_quoted(claim: str, evidence: Sequence[str], language: Language) -> str:
     return ""
 
 
-def doubt(claim: str, evidence: list[str]) -> str:
+def _doubt(claim: str, evidence: list[str]) -> str:
     """Why word overlap doubts the claim. A doubt flags a sentence, and never removes one."""
     share = overlap(claim, evidence)
     if share < ENOUGH_OVERLAP:
@@ -92,10 +93,10 @@ def doubt(claim: str, evidence: list[str]) -> str:
 
 
 def _misquoted(text: Text, place: int, evidence: Evidence) -> str:
-    """It may also recall words that an earlier sentence has quoted."""
+    """The reason for failing a sentence's quotation, if neither its evidence nor an earlier sentence has the words."""
     sentence = text.sentences[place]
     claim = claim_of(sentence)
-    reason = not_quoted(claim, [*evidence.texts(sentence.cites), evidence.example], evidence.language)
+    reason = _not_quoted(claim, [*evidence.texts(sentence.cites), evidence.example], evidence.language)
     if reason and not evidence.unrelated:
         earlier = [claim_of(each) for each in text.sentences[:place] if each.verdict != "unsupported"]
         return reason if missing_quotations(claim, earlier) else ""

@@ -1,10 +1,11 @@
-"""A verdict on each unchecked sentence: the rules, and then three readings at once, of which any can fail it."""
+"""The steps of the check. The rules run first, then three questions go to a model, and each can fail a sentence."""
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
 from editor_agent.article import Sentence
 from editor_agent.draft import plain
@@ -12,7 +13,8 @@ from editor_agent.factcheck.blanks import Filled, ask_for_blanks
 from editor_agent.factcheck.contrary import ask_for_objections
 from editor_agent.factcheck.evidence import Evidence
 from editor_agent.factcheck.judge import Answer, ask_judge, in_groups
-from editor_agent.factcheck.mends import read_mend
+from editor_agent.factcheck.mends import Mends, ask_for_mends, mended, read_mend
+from editor_agent.factcheck.questions import gathered
 from editor_agent.factcheck.rules import apply_rules, not_given, with_evidence, without_judge
 from editor_agent.factcheck.text import Objection, Text
 from editor_agent.messages import say
@@ -20,17 +22,16 @@ from editor_agent.messages import say
 if TYPE_CHECKING:
     from editor_agent.models.chat import Model
 
-T = TypeVar("T")
-
+MEND_ROUNDS = 2  # a sentence that still fails after these is removed
 RESTS_ON_A_FAILURE = say("rests-on-a-failure")
 
-# The rules are all CPU. Taking turns, each article finds its passages still in the caches.
+# The rules only use the CPU. Articles take turns, so that one does not push another's passages out of the caches.
 _rules_turn = threading.Lock()
 
 
 def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
-    """No word is changed. With no judge, only rules and word overlap decide."""
-    if evidence.example:  # its sentences may explain the values in its code
+    """Give each unchecked sentence a verdict, and change no word. With no judge, only rules and word overlap decide."""
+    if evidence.example:  # a sentence may explain the values in the article's code
         code = [sentence.text for sentence in text.sentences if sentence.kind == "code"]
         evidence = replace(evidence, example="\n".join([evidence.example, *code]))
     unchecked = text.unchecked
@@ -46,8 +47,8 @@ def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
     filling = ask_for_blanks(judge, text, evidence)
     objecting = ask_for_objections(judge, text, evidence, new)
     calls: list[Future[Any]] = [*judging, *filling, *objecting]
-    wait(calls)  # so that none is paid for in vain if another fails
-    answers, filled, objections = _gathered(judging), _gathered(filling), _gathered(objecting)
+    wait(calls)  # so that no call is paid for in vain if another fails
+    answers, filled, objections = gathered(judging), gathered(filling), gathered(objecting)
 
     judged = text.with_sentences(
         {i: [_with_verdict(text, i, answers[i], filled.get(i), evidence)] for i in text.unchecked}
@@ -67,12 +68,32 @@ def check(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
     return _with_failed_recalls(replace(judged.with_sentences(objected), offers=offers, objections=by_words), evidence)
 
 
+def settle(judge: "Model | None", text: Text, evidence: Evidence) -> Text:
+    """Check, mend and check again until every sentence has passed or is removed. A person's own are never changed."""
+    rounds = count(1)
+    while text.failures or text.unchecked:
+        if text.failures:
+            text = mended(text, _mends(judge, text, evidence, next(rounds)))
+        text = check(judge, text, evidence)
+    return text
+
+
+def _mends(judge: "Model | None", text: Text, evidence: Evidence, round_number: int) -> Mends:
+    """Mends that came with the verdicts save a call. The judge offers none if a sentence must go or is leaned on."""
+    offers = {place: text.offers.get(text.sentences[place].text, []) for place in text.failures}
+    if round_number == 1 and all(offers.values()):
+        return offers
+    if judge and round_number <= MEND_ROUNDS + 1:
+        return ask_for_mends(judge, text, evidence, last=round_number > MEND_ROUNDS)
+    return {place: [] for place in text.failures}
+
+
 def objections_to(
     judge: "Model | None", text: Text, evidence: Evidence, places: list[int]
 ) -> Callable[[], dict[int, Objection]]:
-    """Starts to ask whether the evidence says otherwise than those sentences. Gives the way to wait for the answer."""
+    """Start asking whether the evidence contradicts those sentences. The function that is returned waits for it."""
     calls = ask_for_objections(judge, text, evidence, places) if judge else []
-    return lambda: _gathered(calls)
+    return lambda: gathered(calls)
 
 
 @dataclass
@@ -83,16 +104,12 @@ class HeadStart:
     judge: "Model"
     evidence: Evidence
     calls: "list[Future[dict[int, Answer]]]" = field(default_factory=list)
-    _asked: int = 0  # groups
+    _asked: int = 0  # how many groups of sentences have been sent
 
     def offer(self, so_far: Text) -> None:
         if groups := in_groups(so_far, so_far.unchecked)[self._asked : -1]:
             self._asked += len(groups)
             self.calls += ask_judge(self.judge, apply_rules(so_far, self.evidence), self.evidence, groups)
-
-
-def _gathered(calls: "list[Future[dict[int, T]]]") -> dict[int, T]:
-    return {place: each for call in calls for place, each in call.result().items()}
 
 
 def _with_verdict(text: Text, place: int, answer: Answer, filled: Filled | None, evidence: Evidence) -> Sentence:
@@ -122,7 +139,7 @@ def _with_verdict(text: Text, place: int, answer: Answer, filled: Filled | None,
 
 
 def _with_failed_recalls(text: Text, evidence: Evidence) -> Text:
-    """A sentence falls with one that it rests on, unless that is about to be mended. Then it is judged afterwards."""
+    """Fail each sentence that rests on a failed one. If that one is about to be mended, the verdict waits for it."""
     to_be_mended = [] if evidence.as_cited else text.failures
     fallen: set[str] = set()
     failed = {}

@@ -14,14 +14,14 @@ UNSPACED = f"{HAN}{KANA}\u0e01-\u0e4e"  # scripts that put no space between word
 _VOWEL_SIGNS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _LETTERS = rf"(?:[a-zA-Z0-9]+|[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+"  # the first choice only saves time
 WORD = re.compile(rf"{_LETTERS}(?:['’.,-]{_LETTERS})*")
-_HAN_CHARACTER, _UNSPACED_CHARACTER = re.compile(f"[{HAN}]"), re.compile(f"[{UNSPACED}]")
+HAN_CHARACTER, UNSPACED_CHARACTER = re.compile(f"[{HAN}]"), re.compile(f"[{UNSPACED}]")
 _TERM = re.compile(rf"([{UNSPACED}]+)|(\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]+)")
 _SIGNS, _RAISED, _LOWERED = "0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", "₀₁₂₃₄₅₆₇₈₉₊₋₋"
 _LONGEST_REMEMBERED = 30  # characters; a longer run, as in Chinese, seldom comes twice
 _STRETCH = 3_000  # characters that the splitter is given at once; its time grows with their square
 # What the splitter takes for a sentence's end, with the character after it: ASP.NET, 7 p.m. Tuesday.
 _NO_END = re.compile(r"(?:\.[A-Za-z]|\b(?:[ap]\.m|approx|vs|Dr|Mrs?|Ms)\. .)$", re.ASCII)
-# These may end one, or not. Two sentences that stay together lose nothing, and one that is cut in two does.
+# An initial or an ordinal may or may not end a sentence. Joining two sentences does less harm than cutting one.
 _INITIAL, _ORDINAL = re.compile(r"(?<![\w.°'’/-])[^\W\d_]\.\s*$"), re.compile(r"(?<![\w.,:])\d{1,3}\.\s*$")
 _UNPRINTABLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\uf8ff\ufeff]"
@@ -46,7 +46,7 @@ def _converter(direction: str) -> Any:
 
 
 def simplified(text: str) -> str:
-    return str(_converter("t2s").convert(text)) if _HAN_CHARACTER.search(text) else text
+    return str(_converter("t2s").convert(text)) if HAN_CHARACTER.search(text) else text
 
 
 def in_script(text: str, language: str) -> str:
@@ -56,7 +56,7 @@ def in_script(text: str, language: str) -> str:
     if language != "zh-Hant":
         return text
     traditional = str(_converter("s2tw").convert(text))
-    if sum(not old.encode("big5", "ignore") for old in _HAN_CHARACTER.findall(text)) > len(text) / 10:
+    if sum(not old.encode("big5", "ignore") for old in HAN_CHARACTER.findall(text)) > len(text) / 10:
         return traditional
     # Traditional text has characters of its own that are also Simplified ones (里, 台, 后); Big5 holds those.
     pairs = zip(text, traditional, strict=False)
@@ -79,7 +79,7 @@ def one_line(text: str) -> str:
 
 def length(text: str) -> int:
     """Words, with each character of an unspaced script counted as one."""
-    return len(_UNSPACED_CHARACTER.findall(text)) + len(WORD.findall(text))
+    return len(UNSPACED_CHARACTER.findall(text)) + len(WORD.findall(text))
 
 
 def tokens(text: str) -> int:
@@ -116,7 +116,7 @@ def _ends(text: str, language: str) -> Iterator[int]:
         ends = [start + each["end_index"] for each in found if each["text"].strip()][:-1]
         yield from (end for end in ends if _is_an_end(text[max(0, end - 10) : end], text[end : end + 1], language))
         start = ends[-1] if ends and start + _STRETCH < len(text) else start + _STRETCH
-    # It takes the full stop in 。2021年 for a decimal point.
+    # The splitter takes the full stop in 。2021年 for a decimal point.
     for stop in re.finditer(r"[。！？](?=\d)", text):
         before = text[max(0, stop.start() - 200) : stop.start()]
         if max(map(before.rfind, "“「『")) <= max(map(before.rfind, "”」』")):
@@ -131,7 +131,7 @@ def _is_an_end(before: str, after: str, language: str) -> bool:
 
 @cache
 def _has_dotted_ordinals(language: str) -> bool:
-    """As its dates show: 3. Mai."""
+    """Whether the language writes ordinals with a full stop, as its dates show: 3. Mai."""
     from babel import Locale, localedata
 
     return localedata.exists(language) and "d." in Locale(language).date_formats["long"].pattern

@@ -39,12 +39,12 @@ from editor_agent.services import PROVIDERS, Service
 from editor_agent.settings import Settings
 
 T = TypeVar("T")
-Listener = Callable[[str, str], None]  # of a streamed reply: it is given each piece, and all of the text so far
+Listener = Callable[[str, str], None]  # is given each piece of a streamed reply, and all of the text so far
 
 _DIVIDER = "\n=====\n"  # in a prompt file: the standing instructions above it, this call's material below
 _THINKING_TOKENS = 4_000  # at first, for a model that must think
 _embedded_turn = threading.Lock()
-_without_responses: set[Service] = set()  # compatible servers that were found to lack that API
+_without_responses: set[Service] = set()  # compatible servers that were found to lack the Responses API
 
 
 @dataclass(frozen=True)
@@ -194,15 +194,17 @@ class Model:
                 chat, messages, tools, _options(self.quirks, body, cap, responses_api) | naming(stage), listen
             )
 
-        def by_claude_s_api() -> BaseMessage:
+        def by_anthropic_api() -> BaseMessage:
             settings.require_extras()
-            from editor_agent.models import claude
+            import anthropic
 
-            with claude.our_errors(service, settings.model_variable):
-                chat = claude.claude(service, self.name, settings.model_timeout)
+            from editor_agent.models.claude import claude
+
+            with our_errors(service, settings.model_variable, anthropic):
+                chat = claude(service, self.name, settings.model_timeout)
                 return _reply(chat, messages, tools, body | {"max_tokens": cap} | naming(stage), listen)
 
-        def by_either_api() -> BaseMessage:
+        def by_openai_api() -> BaseMessage:
             with our_errors(service, settings.model_variable):
                 if self.quirks.responses_api and service not in _without_responses:
                     try:
@@ -218,7 +220,7 @@ class Model:
             service = settings.services[settings.provider]
             if settings.embedded:
                 service = embedded.serve(self.name, self.window, self.report)
-            send = by_claude_s_api if settings.provider == "anthropic" else by_either_api
+            send = by_anthropic_api if settings.provider == "anthropic" else by_openai_api
             return within(settings.model_timeout, service.name, send)
 
     def _usage(self, message: BaseMessage, started: datetime) -> Usage:
@@ -230,7 +232,7 @@ class Model:
         details = counts.get("input_token_details", {})
         cached = details.get("cache_read") or 0
         written = details.get("cache_creation") or details.get("ephemeral_5m_input_tokens") or 0
-        cost = (message.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter says
+        cost = (message.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter reports the cost
         if not isinstance(cost, int | float):
             cost = price(self.settings, started, tokens_in, tokens_out, cached, written)
         return Usage(1, tokens_in, cached, tokens_out, cost)
@@ -267,7 +269,7 @@ def _options(quirks: Quirks, body: dict[str, Any], cap: int, responses_api: bool
 
 
 def _most_tokens(messages: list[AnyMessage], tools: Sequence[dict[str, Any]]) -> int:
-    """The provider has counted a conversation up to its last reply. After that, no token is shorter than a byte."""
+    """An upper bound: the provider's count up to its last reply, and a token for each byte after that."""
     most = 500 + len(json.dumps(tools))
     for message in messages:
         if counted := getattr(message, "usage_metadata", None):
