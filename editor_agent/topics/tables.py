@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -125,22 +124,17 @@ def _records(lines: list[str], start: int, delimiter: str) -> Iterator[Record]:
 
 def workbook_rows(data: bytes, notify: Callable[[str], None]) -> Iterator[Row]:
     """The rows of the first visible sheet that has a header."""
-    import zipfile
-
-    import openpyxl
+    from editor_agent.sources.readers.office import unpacked_size, visible_sheets
 
     try:
-        # zipfile never unpacks more than a member declares, so the declared sizes can be trusted.
-        if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_LIST_UNPACKED:
-            raise UsageError(
-                f"unpacks to over {MAX_LIST_UNPACKED // 10**6} MB; copy the topics to a workbook of their own"
-            )
-        with warnings.catch_warnings(action="ignore"):  # about styles and drop-down lists, which are not read
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        if unpacked_size(data) > MAX_LIST_UNPACKED:
+            fix = "copy the topics to a workbook of their own"
+            raise UsageError(f"unpacks to over {MAX_LIST_UNPACKED // 10**6} MB; {fix}")
+        with visible_sheets(io.BytesIO(data), read_only=True) as sheets:
             tables = {}
-            for sheet in book.worksheets:
+            for sheet in sheets:
                 sheet.reset_dimensions()  # some programs record the wrong size
-                if sheet.sheet_state == "visible" and (table := _from_header(sheet.iter_rows(values_only=True))):
+                if table := _from_header(sheet.iter_rows(values_only=True)):
                     tables[sheet.title] = table
             if not tables:
                 raise UsageError(_NO_HEADER)

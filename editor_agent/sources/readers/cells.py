@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from openpyxl.utils.datetime import from_excel
+from openpyxl.worksheet.cell_range import MultiCellRange
+
 from editor_agent.language import lowered, raised
 from editor_agent.sources.readers.number_formats import displayed
 
@@ -20,8 +23,6 @@ def text_of_cell(cell: Any) -> str:
     if isinstance(value, list):  # text with several looks
         return "".join(_run(str(each), getattr(each, "font", cell.font)) for each in value)
     if cell.data_type == "n" and cell.has_style and cell._style.numFmtId in _LOCAL_DATES:
-        from openpyxl.utils.datetime import from_excel
-
         return as_shown(from_excel(value, epoch), "ymd h" if value % 1 else "ymd")
     if isinstance(value, datetime) and value < epoch:  # a time that is below zero
         value -= epoch
@@ -43,8 +44,6 @@ def _is_invisible(cell: Any) -> bool:
     ground = _colour(cell.fill.fgColor) if cell.fill.fill_type else "white"
     if _colour(cell.font.color) != ground:
         return False
-    from openpyxl.worksheet.cell_range import MultiCellRange
-
     sheet = cell.parent
     restyled = [rule.sqref for rule in sheet.conditional_formatting]
     restyled += [MultiCellRange(table.ref) for table in sheet.tables.values()]

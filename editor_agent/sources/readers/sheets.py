@@ -3,21 +3,24 @@
 import csv
 import io
 import re
-import warnings
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
+
+from lxml import etree
+from openpyxl.utils import range_boundaries
 
 from editor_agent.files import decode
 from editor_agent.limits import MAX_COLUMNS
 from editor_agent.messages import say
-from editor_agent.sources.readers.archives import open_archive
 from editor_agent.sources.readers.cells import may_be_masked, text_of_cell
+from editor_agent.sources.readers.charts import read_chart
 from editor_agent.sources.readers.drawings import text_of
 from editor_agent.sources.readers.grids import tables_in
+from editor_agent.sources.readers.office import edited_copy, open_archive, parse_xml, visible_sheets
 from editor_agent.sources.readers.page import Page, Unreadable
-from editor_agent.sources.readers.slide_charts import read_chart
 from editor_agent.sources.readers.tables import NOT_READ, as_markdown, under
 
 _MERGED_CELLS = 50_000  # that a sheet may have beyond those that it stores; openpyxl makes an object of each
@@ -37,45 +40,36 @@ def read_csv(data: bytes, _media_type: str = "") -> Page:
 
 
 def read_workbook(data: bytes, _media_type: str = "") -> Page:
-    import openpyxl
-
     archive = open_archive(data)
-    with warnings.catch_warnings(action="ignore"):  # about features that it does not keep
-        book = openpyxl.load_workbook(_fit_to_load(archive), data_only=True, keep_links=False, rich_text=True)
+    # A program that cannot calculate may store 0 for each formula, and ask Excel to calculate on opening.
+    has_stand_ins = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
+    file = edited_copy(archive, partial(_fit_to_load, has_stand_ins))
     parts = []
     gaps: list[str] = []
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        rows = list(_shown_rows(sheet))
-        blocks = [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]
-        for chart in _charts_of_hidden_figures(sheet):
-            try:
-                blocks.append(read_chart(chart))
-            except (Unreadable, ValueError, LookupError):
-                gaps.append(say("sheet-chart-unread", sheet=sheet.title))
-        if blocks:
-            parts += [f"## {sheet.title}", "\n\n".join(blocks)]
-        gaps += [say("cells-maybe-masked", sheet=sheet.title, cells=cells) for cells in may_be_masked(sheet)]
-        if count := sum(row.count(NOT_READ) for row in rows):
-            gaps.append(say("formulas-without-results", sheet=sheet.title, count=count))
+    with visible_sheets(file, keep_links=False, rich_text=True) as sheets:
+        for sheet in sheets:
+            rows = list(_shown_rows(sheet))
+            blocks = [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]
+            for chart in _charts_of_hidden_figures(sheet):
+                try:
+                    blocks.append(read_chart(chart))
+                except (Unreadable, ValueError, LookupError):
+                    gaps.append(say("sheet-chart-unread", sheet=sheet.title))
+            if blocks:
+                parts += [f"## {sheet.title}", "\n\n".join(blocks)]
+            gaps += [say("cells-maybe-masked", sheet=sheet.title, cells=cells) for cells in may_be_masked(sheet)]
+            if count := sum(row.count(NOT_READ) for row in rows):
+                gaps.append(say("formulas-without-results", sheet=sheet.title, count=count))
     return Page("\n".join(parts), gaps=gaps)
 
 
-def _fit_to_load(archive: zipfile.ZipFile) -> io.BytesIO:
-    from lxml import etree
-
-    copy = io.BytesIO()
-    # A program that works nothing out may store 0 for each formula, and ask for them to be worked out on opening.
-    has_stand_ins = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
-    with zipfile.ZipFile(copy, "w") as written:
-        for name in (name for name in archive.namelist() if name.endswith((".xml", ".rels"))):
-            part = archive.read(name)
-            if name.startswith("xl/worksheets/") and re.search(rb"[<:](f|mergeCell|hyperlink)\b", part):
-                sheet = etree.fromstring(part, etree.XMLParser(resolve_entities=False))
-                _mark_missing_results(sheet, has_stand_ins)
-                _bound_ranges(sheet)
-                part = etree.tostring(sheet)
-            written.writestr(name, part)
-    return copy
+def _fit_to_load(has_stand_ins: bool, name: str, part: bytes) -> bytes:
+    if not (name.startswith("xl/worksheets/") and re.search(rb"[<:](f|mergeCell|hyperlink)\b", part)):
+        return part
+    sheet = parse_xml(part)
+    _mark_missing_results(sheet, has_stand_ins)
+    _bound_ranges(sheet)
+    return bytes(etree.tostring(sheet))
 
 
 def _mark_missing_results(sheet: Any, has_stand_ins: bool) -> None:
@@ -90,7 +84,6 @@ def _mark_missing_results(sheet: Any, has_stand_ins: bool) -> None:
 
 def _bound_ranges(sheet: Any) -> None:
     """A range may take in whole columns. Of the largest, only the first cell counts."""
-    from openpyxl.utils import range_boundaries
 
     def area(merge: Any) -> float:
         left, top, right, bottom = range_boundaries(merge.get("ref"))
@@ -164,11 +157,8 @@ def _charts_of_hidden_figures(sheet: Any) -> Iterator[Any]:
 
 
 def _text_boxes(sheet: Any, archive: zipfile.ZipFile) -> Iterator[str]:
-    from lxml import etree
-
     for part in (each.target for each in sheet._rels if each.Type.endswith("/drawing")):
-        drawing = etree.fromstring(archive.read(part), etree.XMLParser(resolve_entities=False))
-        for shape in drawing.iter("{*}sp"):
+        for shape in parse_xml(archive.read(part)).iter("{*}sp"):
             is_hidden = shape.find("*/{*}cNvPr[@hidden='1']") is not None
             is_a_stand_in = shape.getparent().tag.endswith("}Fallback")  # which tells older programs what they miss
             if not is_hidden and not is_a_stand_in and (text := text_of(shape)):

@@ -2,8 +2,8 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterator
+from functools import partial
 
 import lxml.html
 import mammoth
@@ -11,8 +11,8 @@ from lxml import etree
 from mammoth.docx.dingbats import dingbats
 
 from editor_agent.addresses import addresses_in
-from editor_agent.sources.readers.archives import open_archive
 from editor_agent.sources.readers.markup import Element, become_text, keep_apart, remove, table_text, text_of
+from editor_agent.sources.readers.office import edited_copy, open_archive, parse_xml
 from editor_agent.sources.readers.page import Page
 
 _NAMES = {
@@ -41,22 +41,21 @@ def read_word(data: bytes, _media_type: str = "") -> Page:
 
 
 def _as_seen(data: bytes) -> io.BytesIO:
-    archive, cleaned = open_archive(data), io.BytesIO()
-    parser = etree.XMLParser(resolve_entities=False)
+    archive = open_archive(data)
     unseen_styles = set()
     if "word/styles.xml" in archive.namelist():
-        styles = etree.fromstring(archive.read("word/styles.xml"), parser)
+        styles = parse_xml(archive.read("word/styles.xml"))
         unseen_styles = set(_find(styles, f"w:style[{_UNSEEN}]/@w:styleId"))
-    with zipfile.ZipFile(cleaned, "w") as copy:
-        for name in (name for name in archive.namelist() if name.endswith((".xml", ".rels"))):
-            part = archive.read(name)
-            if re.fullmatch(r"word/(document\d*|footnotes|endnotes)\.xml", name):
-                root = etree.fromstring(part, parser)
-                _remove_unseen(root, unseen_styles)
-                _make_plain(root)
-                part = etree.tostring(root)
-            copy.writestr(name, part)
-    return cleaned
+    return edited_copy(archive, partial(_part_as_seen, unseen_styles))
+
+
+def _part_as_seen(unseen_styles: set[str], name: str, part: bytes) -> bytes:
+    if not re.fullmatch(r"word/(document\d*|footnotes|endnotes)\.xml", name):
+        return part
+    root = parse_xml(part)
+    _remove_unseen(root, unseen_styles)
+    _make_plain(root)
+    return bytes(etree.tostring(root))
 
 
 def _find(element: Element, path: str) -> list[Element]:
