@@ -16,9 +16,9 @@ from editor_agent.models import embedded
 from editor_agent.models.chat import Listener, Model
 from editor_agent.models.images import image_service
 from editor_agent.settings import Settings
-from editor_agent.sources.fetcher import fetch
+from editor_agent.sources.fetcher import read_page
 from editor_agent.sources.mcp_servers import tools_of
-from editor_agent.sources.readers import Unreadable, extract, suffix_of
+from editor_agent.sources.readers import Unreadable
 from editor_agent.sources.search import Hit, Search
 from editor_agent.storage.output_folder import OutputFolder
 from editor_agent.writer import tools
@@ -159,8 +159,7 @@ def _page(job: Job) -> str:
     causes = []
     for hit in _hits(job.settings.search_engine, job)[:_PAGES]:
         try:
-            data, media_type = fetch(hit.source.url, job.settings.allow_private_urls)
-            extract(data, suffix_of(data, media_type), media_type)
+            read_page(hit.source.url, job.settings.allow_private_urls)
         except Unreadable as error:
             causes.append(f"{hit.source.site}: {error}")
         else:

@@ -68,7 +68,7 @@ def _walk(place: Path, output: Path) -> Iterator[Path]:
 
 def _reading(path: Path) -> Reading:
     try:
-        return Reading(*_read(path))
+        return _read(path)
     except Unreadable as error:
         return Reading([], [str(error)])
     except OSError as error:
@@ -84,7 +84,7 @@ def _stamp(path: Path) -> str:
     return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}"
 
 
-def _read(path: Path) -> tuple[list[Passage], list[str]]:
+def _read(path: Path) -> Reading:
     if path.exists() and not path.is_file():
         raise Unreadable(say("not-a-plain-file"))
     if path.suffix.lower() not in READERS:
@@ -94,4 +94,4 @@ def _read(path: Path) -> tuple[list[Passage], list[str]]:
     page = extract(path.read_bytes(), path.suffix.lower())
     title = page.title if page.title and not re.search(r"\\|^/|^file:", page.title) else path.name
     source = Source(one_line(title), date=page.date, file=digest(one_line(str(path.resolve()))))
-    return cut(source, page.text, page.paged), page.gaps
+    return Reading(cut(source, page.text, page.paged), page.gaps)

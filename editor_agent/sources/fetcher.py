@@ -1,32 +1,41 @@
 """Fetching a stranger's page politely and safely: robots.txt, no private addresses, a size cap and a deadline."""
 
+import ipaddress
 import logging
+import re
+import socket
 import string
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from http.cookiejar import DefaultCookiePolicy
+from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
 import requests
 import requests_hardened
 import urllib3
 from protego import Protego
+from requests import PreparedRequest
+from requests.adapters import HTTPAdapter
 from requests_hardened.ip_filter import InvalidIPAddress
+from requests_hardened.ip_filter_adapter import IPFilterAdapter
 
 from editor_agent.calls.threads import within
 from editor_agent.errors import DeadlineMissed
 from editor_agent.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, PAGE_SECONDS
 from editor_agent.messages import say
-from editor_agent.sources.private_addresses import GuardedAdapter, looks_private
-from editor_agent.sources.readers import Unreadable
+from editor_agent.sources.readers import Page, Unreadable, extract, suffix_of
 
 _ROBOT = "editor-agent"  # the name that a robots.txt may call it by
 USER_AGENT = f"{_ROBOT}/0.1 (article research; one reader's requests)"
 _ROBOTS_SECONDS = 3600
 _PRIVATE = say("private-address")
+# In their fake-IP mode, Clash and its like give every name an address here, and resolve the name themselves.
+_FAKE = ipaddress.ip_network("198.18.0.0/15")
 
 logging.getLogger("requests_hardened").addHandler(logging.NullHandler())
 _robots_lock = threading.Lock()
@@ -57,6 +66,11 @@ def fetch(url: str, allow_private: bool, allows: Callable[[str], bool] = lambda 
     return body, media_type
 
 
+def read_page(address: str, allow_private: bool) -> Page:
+    data, media_type = fetch(address, allow_private)
+    return extract(data, suffix_of(data, media_type), media_type)
+
+
 def _follow(url: str, allow_private: bool, allows: Callable[[str], bool] | None) -> tuple[int, str, bytes]:
     """Redirects are followed here, so that every hop meets every guard. robots.txt itself has no `allows`."""
     until = time.monotonic() + PAGE_SECONDS
@@ -80,7 +94,7 @@ def _follow(url: str, allow_private: bool, allows: Callable[[str], bool] | None)
 
 def _get(url: str, allow_private: bool) -> requests.Response:
     proxied = bool(requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)))
-    if proxied and not allow_private and looks_private(urlsplit(url).hostname or ""):
+    if proxied and not allow_private and _looks_private(urlsplit(url).hostname or ""):
         raise Unreadable(_PRIVATE)  # the proxy resolves the name, so the name is all there is to go by
     session = _session(guarded=not (allow_private or proxied))
     password = requests.utils.get_auth_from_url(url) if urlsplit(url).username else None
@@ -92,12 +106,43 @@ def _session(guarded: bool) -> requests.Session:
     config = requests_hardened.Config(False, False, True, None, USER_AGENT)
     session: requests.Session = requests_hardened.HTTPSession(config)
     for scheme in ("http", "https") if guarded else ():
-        session.mount(f"{scheme}://", GuardedAdapter(is_https_proto=scheme == "https"))
+        session.mount(f"{scheme}://", _GuardedAdapter(is_https_proto=scheme == "https"))
     session.auth = lambda request: request  # or it would offer the user's .netrc passwords
     session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
     # requests reads a redirect's body whole, past any cap, unless it is closed first.
     session.hooks["response"].append(lambda response, **_: response.close() if response.is_redirect else None)
     return session
+
+
+class _GuardedAdapter(IPFilterAdapter):  # type: ignore[misc]
+    """It connects to the very address that it has checked, so a name cannot change its answer in between."""
+
+    def build_connection_pool_key_attributes(self, request: PreparedRequest, verify: Any, cert: Any = None) -> Any:
+        try:
+            return super().build_connection_pool_key_attributes(request, verify, cert)
+        except InvalidIPAddress:
+            host, pool = HTTPAdapter.build_connection_pool_key_attributes(self, request, verify, cert)
+            name = host["host"]
+            if _looks_private(name) or not (fake := _fake_address(name)):
+                raise
+        names = {"assert_hostname": name, "server_hostname": name} if host["scheme"] == "https" else {}
+        return {**host, "host": fake}, {**pool, **names}
+
+
+def _fake_address(name: str) -> str:
+    found = (str(address[0]) for *_, address in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM))
+    return next((address for address in found if ipaddress.ip_address(address) in _FAKE), "")
+
+
+def _looks_private(host: str) -> bool:
+    """By how it is written. That is all there is to go by when a proxy resolves the name."""
+    with suppress(OSError):
+        host = socket.inet_ntoa(socket.inet_aton(host))  # 0x7f.1 and 2130706433 are addresses too
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return bool(re.search(r"^[^.]*$|\.(local|localhost|localdomain|internal|lan|home|arpa)$", host.rstrip(".")))
+    return not (getattr(address, "ipv4_mapped", None) or address).is_global
 
 
 def _body(response: requests.Response, until: float) -> bytes:

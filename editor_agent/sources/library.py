@@ -98,7 +98,7 @@ class Library:
     def read(self, source: Source, snippet: str = "") -> Future[list[Passage]]:
         return self._once("pages", source.url, self._read, source, snippet)
 
-    def _read(self, source: Source, snippet: str = "", query: str = "") -> list[Passage]:
+    def _read(self, source: Source, snippet: str, query: str = "") -> list[Passage]:
         """The page itself comes first: only there can hidden and struck text be told from the rest."""
         if self.search.engine == "wikipedia" and source.url not in self._given and source.title:
             text = self._texts.get(source.url) or self.search.wikipedia.text(source)

@@ -7,12 +7,9 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from typing import TypeVar
 
 from editor_agent.article import Passage
 from editor_agent.language import terms
-
-T = TypeVar("T")
 
 _HALVING_RANK = 5
 
@@ -37,14 +34,14 @@ def stretches(passages: list[Passage], topic: str, count: int, room: int) -> lis
             if runs[-1] and sum(size(each.text) for each in [*runs[-1], passage]) > room:
                 runs.append([])
             runs[-1].append(passage)
-        turns, first = _spread(list(range(len(runs)))), len(offers)
+        turns, first = _spread(len(runs)), len(offers)
         offers += [(turns.index(i), first + i, run) for i, run in enumerate(runs) if source in (relevant or [source])]
     return [run for _, _, run in sorted(sorted(offers)[:count], key=lambda offer: offer[1])]
 
 
-def _spread(group: list[T]) -> list[T]:
-    """In the bit-reversed order of their places (0, ½, ¼, ¾, …), so that any first few are spread evenly."""
-    return [group[i] for i in sorted(range(len(group)), key=lambda i: f"{i:016b}"[::-1])]
+def _spread(count: int) -> list[int]:
+    """The numbers below `count` in bit-reversed order (0, ½, ¼, ¾, …), so that any first few are spread evenly."""
+    return sorted(range(count), key=lambda i: f"{i:016b}"[::-1])
 
 
 class Ranking:

@@ -7,8 +7,8 @@ from editor_agent.addresses import is_linkable, loses_a_part, publishable
 from editor_agent.article import Source
 from editor_agent.language.wording import term_set
 from editor_agent.messages import say
-from editor_agent.sources.fetcher import Denied, fetch
-from editor_agent.sources.readers import Page, Unreadable, extract, suffix_of
+from editor_agent.sources.fetcher import Denied, read_page
+from editor_agent.sources.readers import Page, Unreadable
 
 NOT_PRINTED = say("address-not-printed")
 _SAME_PAGE = 0.95  # of their terms
@@ -45,11 +45,6 @@ def _is_canonical(address: str, page: Page, allow_private: bool) -> bool:
     except Unreadable:
         return False
     return _is_the_same(there, page) and mark not in there.canonical
-
-
-def read_page(address: str, allow_private: bool) -> Page:
-    data, media_type = fetch(address, allow_private)
-    return extract(data, suffix_of(data, media_type), media_type)
 
 
 def _is_the_same(one: Page, other: Page) -> bool:

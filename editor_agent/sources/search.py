@@ -16,8 +16,7 @@ from editor_agent.language import Language, guess_language, one_line, printable,
 from editor_agent.services import Service
 from editor_agent.settings import Settings
 from editor_agent.sources.dates import iso_date
-from editor_agent.sources.engines import MANNERS, Manner, Query, SearchKind
-from editor_agent.sources.search_request import ask
+from editor_agent.sources.engines import MANNERS, Manner, Query, SearchKind, ask
 from editor_agent.sources.wikipedia import Wikipedia
 
 _SNIPPET_CHARACTERS = 1_000

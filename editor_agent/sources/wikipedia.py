@@ -11,7 +11,7 @@ from editor_agent.calls.call import Payer, Rate
 from editor_agent.language import STOP_WORDS, Language, profile
 from editor_agent.services import Service
 from editor_agent.settings import Settings
-from editor_agent.sources.search_request import ask
+from editor_agent.sources.engines import ask
 
 _ANONYMOUS = Rate(10, 60)  # what it allows a client that gives no contact
 _END_MATTER = re.compile(r"(?m)^== (?:See also|References|Notes|External links|[参參][见見考]\w*|外部[链連]\w) ==")
@@ -56,16 +56,13 @@ class Wikipedia:
         if (own := profile(self.language)).base == "zh":
             parameters |= {"variant": own.search_locale[0], "converttitles": 1}
         settings, given = self.settings, self.settings.services["wikipedia"].url
-        request = {"method": "GET", "url": given if given.endswith("api.php") else f"{site}/w/api.php"}
+        url = given if given.endswith("api.php") else f"{site}/w/api.php"
+        request = {"method": "GET", "url": url, "params": parameters}
         named = {"User-Agent": f"editor-agent/0.1 ({settings.contact})"} if settings.contact else {}
         rate = Rate.each_second(settings.search_rate) if given or named or settings.search_rps else _ANONYMOUS
         with _turns:
             service = Service("wikipedia", site)
-            return ask(self.payer, service, rate, request | {"params": parameters}, named, _query_of)
-
-
-def _query_of(reply: dict[str, Any]) -> Any:
-    return reply.get("query", {})
+            return ask(self.payer, service, rate, request, named, lambda reply: reply.get("query", {}))
 
 
 def _address(site: str, title: str) -> str:

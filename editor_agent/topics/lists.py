@@ -34,6 +34,7 @@ _DAY_AND_TIME = re.compile(
     r"(?i)(?P<day>[^:]+?)(?:,? ?(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)? ?(?:(?P<half>[ap])m)?)?"
 )
 _SEPARATOR = re.compile("[,，;；、\n]")
+_PLAIN_OPTIONS = {"brief": "brief", "site": "site", "notsite": "not_site", "links": "link", "item": "item"}  # by column
 
 
 def read_topics(place: str, defaults: Mapping[str, Any], notify: Callable[[str], None]) -> list[Assignment]:
@@ -166,13 +167,11 @@ def _assignment(row: Row, defaults: Mapping[str, Any], folder: Path) -> Assignme
     if "topic" not in cells:
         raise UsageError(f"{row.where}: {shown(', '.join(cells.values()))} has no topic; add one or clear the row")
     options: dict[str, Any] = {name: _narrow(cells[name]) for name in ("lang", "recent") if name in cells}
-    for column, option in {"brief": "brief", "site": "site", "notsite": "not_site", "links": "link"}.items():
+    for column, option in _PLAIN_OPTIONS.items():
         if column in cells:
             options[option] = cells[column]
     if "page" in cells:  # a feed's item
         options["pages"] = [cells["page"]]
-    if "item" in cells:
-        options["item"] = cells["item"]
     try:
         if any("\ufffd" in cell for cell in cells.values()):
             raise UsageError("some characters are garbled; type them again and save the list as UTF-8")

@@ -11,8 +11,9 @@ from editor_agent.draft import plain
 from editor_agent.errors import BadReply, Refused
 from editor_agent.messages import say
 from editor_agent.render.markdown import linked
+from editor_agent.sources.fetcher import read_page
 from editor_agent.sources.passages import opening, size
-from editor_agent.sources.public_address import NOT_PRINTED, address_to_print, read_page
+from editor_agent.sources.public_address import NOT_PRINTED, address_to_print
 from editor_agent.sources.readers import Unreadable
 from editor_agent.writer.job import Job
 from editor_agent.writer.prompts import prompt

@@ -50,7 +50,7 @@ def _extract(data: bytes, suffix: str, media_type: str) -> Page:
     module, name = READERS[suffix].split(".")
     read = getattr(import_module(f"{__name__}.{module}"), name)
     try:
-        page: Page = read(data, media_type)
+        page: Page = read(data, media_type) if module == "html" else read(data)
     except Unreadable:
         raise
     except Undecodable as error:

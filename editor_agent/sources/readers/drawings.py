@@ -13,7 +13,7 @@ class Placed:
     text: str
     across: tuple[int, int]
     down: tuple[int, int]
-    is_a_table: bool = False
+    is_a_table: bool
 
 
 def text_of(body: Any) -> str:

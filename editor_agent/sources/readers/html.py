@@ -40,7 +40,7 @@ _EXTRACTION = Extractor(recall=True, comments=False)
 _EXTRACTION.min_extracted_size = 80  # under its own 250 characters, a whole Chinese story would pass for a scrap
 
 
-def read_html(data: bytes, media_type: str = "") -> Page:
+def read_html(data: bytes, media_type: str) -> Page:
     """The encoding is the one that a browser would take."""
     _, markup = html_to_unicode(media_type or None, data)
     tree = trafilatura.load_html(markup) if "<" in markup else None

@@ -27,7 +27,7 @@ _CAPTION = re.compile(r"(?:Table|Figure|Tabelle|Tabla|表|图) ?\d[\d.-]*[:：. 
 _SCANT = 60  # characters; a picture with no more text than this is a scan
 
 
-def read_pdf(data: bytes, _media_type: str = "") -> Page:
+def read_pdf(data: bytes) -> Page:
     pages, scans = _read_pages(data)
     lines = [line for page in _without_running_lines(pages) for line in page]
     gaps: list[str] = [say("pdf-scanned", pages=_pages(scans))] if scans else []

@@ -3,22 +3,25 @@
 import ctypes
 import math
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
 import pypdfium2.raw as pdfium
 from mammoth.docx.dingbats import dingbats
 
-from editor_agent.language import raised
-from editor_agent.sources.readers.pdf_forms import entries
-from editor_agent.sources.readers.pdf_unseen import holds, unseen_characters
+from editor_agent.language import one_line, raised
+from editor_agent.sources.readers.pdf_unseen import Box, holds, unseen_characters
 
 HYPHEN = "\ufffe"  # pdfium's, where a word is broken at a line's end
 _WORD = re.compile(rf"[^\s{HYPHEN}]+{HYPHEN}?")
 _CELL_GAP = 1.0  # of a line's height
 _MARKER = re.compile(r"[•◦▪■●○·*–—\ue000-\uf8ff-]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)]")
 _SYMBOLS = {0xF000 + code: chr(sign) for (font, code), sign in dingbats.items() if font == "Symbol" and code < 256}
+_TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
+_TYPED = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
+_NOT_SHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 
 
 @dataclass
@@ -33,7 +36,7 @@ class Line:
     page: int
     bottom: float
     height: float
-    cells: list[Cell] = field(default_factory=list)
+    cells: list[Cell]
 
     @property
     def text(self) -> str:
@@ -102,14 +105,14 @@ def read_lines(page: Any, number: int) -> list[Line]:
     added = [line for line in lines if any(holds(patch, _middle(line)) for patch in patches)]
     lines = [line for line in lines if line not in added]
     usual = median([line.height for line in lines] or [10])
-    for text, (left, bottom, right, top) in entries(page):
+    for text, (left, bottom, right, top) in _form_entries(page):
         added.append(Line(number, (bottom + top - usual) / 2, usual, [Cell(text, left, right)]))
     for line in added:
         _put_in(line, lines)
     return lines
 
 
-def _middle(line: Line) -> tuple[float, float, float, float]:
+def _middle(line: Line) -> Box:
     x, y = (line.left + line.right) / 2, line.bottom + line.height / 2
     return x, y, x, y
 
@@ -150,3 +153,25 @@ def _spelled(word: re.Match[str], boxes: _Boxes, before: int | None) -> str:
     baseline, height = boxes.baseline(base), boxes.at(base)[3]
     high = {i for i in digits if boxes.baseline(i) > baseline + 0.15 * height and boxes.at(i)[3] < 0.95 * height}
     return "".join(raised(sign) if i in high else sign for i, sign in enumerate(text, word.start()))
+
+
+def _form_entries(page: Any) -> Iterator[tuple[str, Box]]:
+    """What a person has typed or ticked in a form, which the page's text lacks. `init_forms` must have run."""
+    for number in range(pdfium.FPDFPage_GetAnnotCount(page) if page.formenv else 0):
+        field, box = pdfium.FPDFPage_GetAnnot(page, number), pdfium.FS_RECTF()
+        is_shown = pdfium.FPDFAnnot_GetRect(field, box) and not pdfium.FPDFAnnot_GetFlags(field) & _NOT_SHOWN
+        if is_shown and (text := _field_value(page.formenv, field)):
+            yield text, (box.left, box.bottom, box.right, box.top)
+        pdfium.FPDFPage_CloseAnnot(field)
+
+
+def _field_value(form: Any, field: Any) -> str:
+    kind = pdfium.FPDFAnnot_GetFormFieldType(form, field)
+    if kind in _TICKED:
+        return "☑" if pdfium.FPDFAnnot_IsChecked(form, field) else "☐"
+    if kind not in _TYPED or pdfium.FPDFAnnot_GetFormFieldFlags(form, field) & pdfium.FPDF_FORMFLAG_TEXT_PASSWORD:
+        return ""
+    size = pdfium.FPDFAnnot_GetFormFieldValue(form, field, None, 0)
+    letters = (ctypes.c_ushort * (size // 2))()
+    pdfium.FPDFAnnot_GetFormFieldValue(form, field, letters, size)
+    return one_line(bytes(letters)[:-2].decode("utf-16-le", "replace"))

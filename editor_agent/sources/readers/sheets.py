@@ -26,7 +26,7 @@ from editor_agent.sources.readers.tables import NOT_READ, as_markdown, under
 _MERGED_CELLS = 50_000  # that a sheet may have beyond those that it stores; openpyxl makes an object of each
 
 
-def read_csv(data: bytes, _media_type: str = "") -> Page:
+def read_csv(data: bytes) -> Page:
     text = re.sub(r"(?i)\Asep=.\n", "", decode(data))
 
     def evenness(delimiter: str) -> tuple[int, int]:
@@ -39,7 +39,7 @@ def read_csv(data: bytes, _media_type: str = "") -> Page:
     return Page("\n\n".join(map(as_markdown, tables_in(rows[::2] if is_double_spaced else rows))))
 
 
-def read_workbook(data: bytes, _media_type: str = "") -> Page:
+def read_workbook(data: bytes) -> Page:
     archive = open_archive(data)
     # A program that cannot calculate may store 0 for each formula, and ask Excel to calculate on opening.
     has_stand_ins = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))

@@ -18,7 +18,7 @@ _PAGE_FURNITURE = ("sldNum", "ftr", "dt")
 _NEWER_SHAPES = "{*}cSld//{*}AlternateContent"
 
 
-def read_slides(data: bytes, _media_type: str = "") -> Page:
+def read_slides(data: bytes) -> Page:
     open_archive(data)
     slides: list[str] = []
     title = ""

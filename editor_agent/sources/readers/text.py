@@ -20,11 +20,11 @@ _NEW_BLOCK = re.compile(r"\t|\u3000|\s*(?:$|[#|>]|\[[^\]]+\]: |[-*+•] |\d{1,2}
 _FULL_LINE = 45  # bytes
 
 
-def read_plain(data: bytes, _media_type: str = "") -> Page:
+def read_plain(data: bytes) -> Page:
     return _read(data, is_markdown=False)
 
 
-def read_markdown(data: bytes, _media_type: str = "") -> Page:
+def read_markdown(data: bytes) -> Page:
     return _read(data, is_markdown=True)
 
 

@@ -26,7 +26,7 @@ _EQUATION_FORMS = {"den": "/({})", "num": "({})", "sup": "^({})", "sub": "_({})"
 _STYLES = "p[style-name='Title'] => h1:fresh\np[style-name='List Number'] => ol > li:fresh"
 
 
-def read_word(data: bytes, _media_type: str = "") -> Page:
+def read_word(data: bytes) -> Page:
     html = mammoth.convert_to_html(
         _as_seen(data), convert_image=lambda _: [], style_map=_STYLES, include_embedded_style_map=False
     )
