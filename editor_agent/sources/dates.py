@@ -28,7 +28,7 @@ _AGO_ELSEWHERE = re.compile(r"(?i)^(?:vor|hace|il y a|há) |(?: fa| geleden| н�
 
 
 def iso_date(shown: str) -> str:
-    """No more exact than what was shown: "2 years ago" gives a year. Empty if it cannot be read in one way only."""
+    """The date, no more exact than shown: "2 years ago" gives a year. Empty if it is unreadable or ambiguous."""
     shown = fold(shown).strip()
     if ago := _AGO.search(shown):
         unit = _DAYS.get(ago[2].lower(), 0)
@@ -46,7 +46,7 @@ def iso_date(shown: str) -> str:
 
 
 def written_date(text: str) -> str:
-    """The first that has at least a month and a year."""
+    """The first date in the text that has at least a month and a year, in ISO form."""
     if not re.search(r"(?:19|20)\d\d", text):
         return ""
     for languages in (("en",), LANGUAGES):

@@ -32,7 +32,7 @@ class Documents:
         files = self.index.refresh(stamps, lambda name: _reading(paths[name]))
         self.version = digest([(file.path, file.stamp) for file in files])
         self.left_out: list[str] = []
-        self.unread: list[str] = []  # the same, of the files that are of a kind that can be read
+        self.unread: list[str] = []  # the notices in `left_out` about unread files of a supported kind
         for file in files:
             name = Path(file.path).name
             for problem in file.problems:
@@ -52,7 +52,7 @@ class Documents:
         return self.index.at({place + step for place in places for step in (-1, 0, 1)})
 
     def opening(self) -> list[Passage]:
-        """All of a few short documents, even for a topic whose words are not in them, as in another language."""
+        """The first passages. Short documents are thus used whole, even if they lack the topic's words."""
         return self.index.first(OPENING)
 
 
@@ -63,7 +63,7 @@ def _walk(place: Path, output: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if name[0] != "." and Path(folder, name) != output)
         paths = (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$")))
         yield from (path for path in paths if path.suffix.lower() not in _NO_DOCUMENTS)
-        yield from (link for name in folders if (link := Path(folder, name)).is_symlink())  # only to be named
+        yield from (link for name in folders if (link := Path(folder, name)).is_symlink())  # to report as left out
 
 
 def _reading(path: Path) -> Reading:

@@ -1,4 +1,4 @@
-"""The dossier: all that is worth knowing of what was found, as whole passages in their pages' order."""
+"""The dossier: the passages that an article is written from, chosen from all that was found."""
 
 import heapq
 from collections import Counter
@@ -71,8 +71,8 @@ def _chosen(
 
 
 def _reprints(passages: list[Passage], shingles_of: Mapping[str, set[tuple[str, ...]]]) -> set[Source]:
-    """Pages that only reprint an earlier one, as an agency's story is under each paper's dateline. One with a figure
-    of its own after its first words is an update."""
+    """Pages that only reprint an earlier page, as papers reprint an agency's story under their own datelines. A page
+    with a new figure after its dateline is an update, and is kept."""
     pages: dict[Source, list[Passage]] = {}
     for passage in passages:
         if passage.source.url:
@@ -99,7 +99,7 @@ def _in_page_order(passages: list[Passage]) -> list[Passage]:
 
 
 def _worth(passages: list[Passage], queries: Sequence[str], by_meaning: Mapping[str, list[str]]) -> list[float]:
-    """A passage gains from its neighbours and from its source's best, so that stretches are taken and not scraps."""
+    """A passage's score rises with its neighbours' and its source's best, so that runs of passages are chosen."""
     ranking = Ranking(passages)
     by_query = [ranking.scores(query, by_meaning.get(query, [])) for query in queries]
     scores = [max(each) for each in zip(*by_query, strict=True)]

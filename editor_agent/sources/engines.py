@@ -50,15 +50,17 @@ class Query:
 
 @dataclass(frozen=True)
 class Manner:
-    request: Callable[[str, Query], dict[str, Any]]  # from its address; the keywords of `requests.request`
+    """How one search service differs from the others."""
+
+    request: Callable[[str, Query], dict[str, Any]]  # gives the keyword arguments of `requests.request`
     results: Callable[[dict[str, Any]], Any]
     # A result's fields
     url: str = "url"
     title: str = "title"
     snippet: tuple[str, ...] = ("snippet",)
     date: tuple[str, ...] = ("date",)
-    text: str = ""  # the whole page's
-    zone: tzinfo = UTC  # in which its times give the day that is meant
+    text: str = ""  # the field with the whole page's text
+    zone: tzinfo = UTC  # the zone in which a result's UTC time gives the right day
     key_header: tuple[str, str] = ("Authorization", "Bearer ")
 
 
@@ -74,7 +76,7 @@ def _serper(url: str, query: Query) -> dict[str, Any]:
 
 
 def _deepseek(url: str, query: Query) -> dict[str, Any]:
-    """It takes 128 characters."""
+    """DeepSeek accepts a query of at most 128 characters."""
     limits = f" after:{date.today() - timedelta(RECENT_DAYS[query.recent])}" if query.recent else ""
     if 0 < len(query.operators) < 70:
         limits += f" {query.operators}"
@@ -114,7 +116,7 @@ def _bocha_results(reply: dict[str, Any]) -> Any:
 
 
 def _searxng(url: str, query: Query) -> dict[str, Any]:
-    """A period silently passes over the engines that take none, as most for news and science are."""
+    """With a period, SearXNG skips the engines that cannot filter by date, as most for news and science cannot."""
     category = "general" if query.recent else {"news": "news", "scholar": "science"}.get(query.kind, "general")
     parameters = {
         "q": query.with_operators.replace("!", " "),  # !name would send it to another site
@@ -180,7 +182,7 @@ def ask(
 
 def _exchange(service: Service, request: dict[str, Any], headers: dict[str, str]) -> dict[str, Any]:
     session = _session(through_proxy=not service.is_on_this_machine)
-    try:  # a redirect would take the key along
+    try:  # a redirect could carry the key to another host
         response = session.request(**request, headers=headers, timeout=SEARCH_SECONDS, allow_redirects=not service.key)
     except requests.exceptions.InvalidSchema:
         raise UsageError(UNUSABLE_PROXY) from None

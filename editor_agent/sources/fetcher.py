@@ -34,7 +34,7 @@ _ROBOT = "editor-agent"  # the name that a robots.txt may call it by
 USER_AGENT = f"{_ROBOT}/0.1 (article research; one reader's requests)"
 _ROBOTS_SECONDS = 3600
 _PRIVATE = say("private-address")
-# In their fake-IP mode, Clash and its like give every name an address here, and resolve the name themselves.
+# In their fake-IP mode, proxies such as Clash give every name an address in this range.
 _FAKE = ipaddress.ip_network("198.18.0.0/15")
 
 logging.getLogger("requests_hardened").addHandler(logging.NullHandler())
@@ -54,7 +54,7 @@ class Denied(Unreadable):
 
 
 def fetch(url: str, allow_private: bool, allows: Callable[[str], bool] = lambda _: True) -> tuple[bytes, str]:
-    """The body and its media type. `allows` is asked about each address that it is redirected to."""
+    """The page's body and media type. `allows` must accept the address, and the address of each redirect."""
     try:
         status, media_type, body = within(PAGE_SECONDS, say("the-site"), lambda: _follow(url, allow_private, allows))
     except DeadlineMissed as error:
@@ -72,7 +72,7 @@ def read_page(address: str, allow_private: bool) -> Page:
 
 
 def _follow(url: str, allow_private: bool, allows: Callable[[str], bool] | None) -> tuple[int, str, bytes]:
-    """Redirects are followed here, so that every hop meets every guard. robots.txt itself has no `allows`."""
+    """Redirects are followed here, so that every hop meets every guard. `allows` is None for robots.txt itself."""
     until = time.monotonic() + PAGE_SECONDS
     try:
         for _ in range(MAX_REDIRECTS + 1):
@@ -83,7 +83,7 @@ def _follow(url: str, allow_private: bool, allows: Callable[[str], bool] | None)
             with _get(url, allow_private) as response:
                 if not response.is_redirect:
                     return response.status_code, response.headers.get("Content-Type", ""), _body(response, until)
-                # Headers are read as Latin-1, but sites send their own script unescaped.
+                # Headers are read as Latin-1, but sites send non-Latin addresses unescaped.
                 url = urljoin(url, quote(response.headers["Location"], string.punctuation, "latin-1"))
     except InvalidIPAddress:
         raise Unreadable(_PRIVATE) from None
@@ -115,7 +115,7 @@ def _session(guarded: bool) -> requests.Session:
 
 
 class _GuardedAdapter(IPFilterAdapter):  # type: ignore[misc]
-    """It connects to the very address that it has checked, so a name cannot change its answer in between."""
+    """Connects to the IP address that was checked, so that DNS cannot give another between check and request."""
 
     def build_connection_pool_key_attributes(self, request: PreparedRequest, verify: Any, cert: Any = None) -> Any:
         try:
@@ -135,7 +135,7 @@ def _fake_address(name: str) -> str:
 
 
 def _looks_private(host: str) -> bool:
-    """By how it is written. That is all there is to go by when a proxy resolves the name."""
+    """Judges the host by its spelling alone, for when a proxy resolves the name."""
     with suppress(OSError):
         host = socket.inet_ntoa(socket.inet_aton(host))  # 0x7f.1 and 2130706433 are addresses too
     try:
@@ -180,6 +180,6 @@ def _rules_of(_address: str, _allow_private: bool, _hour: int) -> _Rules:
 
 def _read_robots(url: str, allow_private: bool) -> Protego:
     status, _, body = _follow(url, allow_private, None)
-    if status >= 500 or status == 429:  # RFC 9309: rules that cannot be had forbid everything; none at all, nothing
+    if status >= 500 or status == 429:  # by RFC 9309, a failing robots.txt forbids all, and a missing one allows all
         raise Unreadable(say("robots-answered", status=status))
     return Protego.parse(body[:512_000].decode("utf-8-sig", "replace"))

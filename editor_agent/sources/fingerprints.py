@@ -32,12 +32,12 @@ class Version:
         return fingerprint.partition(" ")[0] == digest(self._story)
 
     def has_words(self, passage: Passage, quotation: str) -> bool:
-        """Those of the passage's sentences that are quoted, wherever they stand and however often."""
+        """Whether the passage's quoted sentences still stand anywhere in the source."""
         quoted = "".join(_sentences(quotation))
         return all(each in self._everything for each in _sentences(passage.text) if each in quoted)
 
     def has_passage(self, passage: Passage) -> bool:
-        """All of it in a row, with nothing put in between."""
+        """Whether the whole passage still stands in the source, with nothing put in between."""
         is_a_table = _has_a_table(passage)
         told = [each for each in _sentences(passage.text) if is_a_table or each not in self._furniture]
         return "".join(told) in self._story
@@ -76,7 +76,7 @@ def fingerprints_of(versions: dict[str, list[Passage]]) -> dict[str, str]:
 
 
 def _sentences(text: str) -> list[str]:
-    """Each as its letters, figures and signs alone."""
+    """The text's sentences, each reduced to its letters, figures and signs."""
     lines = (re.sub(r"^\s*(?:- |\d+\. )", "", line) for line in text.splitlines())
     signs = (_SIGN.findall(fold(sentence).casefold()) for line in lines for sentence in split_sentences(line))
     return ["".join(f"[{sign}]" if sign[0].isdigit() else sign for sign in each) for each in signs if each]

@@ -32,15 +32,15 @@ from editor_agent.sources.walls import refuse_wall
 
 T = TypeVar("T")
 
-FIRST_PAGES, LATER_PAGES = 5, 2  # read at once of the topic's own search, and of each other
-QUICK_PAGES = 10  # of the topic's search, when it is likely to be the only one
-BEST_PAGES = 10  # of those on the subject, which are read however long they are
-WIKIPEDIA_PAGES = 3  # the same there, where pages are long and requests are rationed
+FIRST_PAGES, LATER_PAGES = 5, 2  # pages read at once from the topic's own search, and from any other search
+QUICK_PAGES = 10  # from the topic's search in a quick run, which seldom searches again
+BEST_PAGES = 10  # the best results on the subject, which are always read
+WIKIPEDIA_PAGES = 3  # in place of BEST_PAGES, since Wikipedia's pages are long and its requests are rationed
 _PAGE_SHARE = 7_000  # bytes; a longer page counts for no more, or one manual would fill a dossier
 
 
 class Library:
-    """No dataclass: LangChain copies those field by field before each tool call, while other threads add work."""
+    """This must not be a dataclass: LangChain would copy its fields at each tool call, while threads change them."""
 
     def __init__(self, assignment: Assignment, search: Search, output: Path, passed_over: Collection[str] = ()) -> None:
         self.assignment, self.search, self.output = assignment, search, output
@@ -62,7 +62,7 @@ class Library:
             return self._work[key]
 
     def find(self, query: str, kind: SearchKind = "web", recent: str = "") -> Future[list[Hit]]:
-        """Search, and start to read the first few results that are new. Those come back marked `read`."""
+        """Search, and start to read the first few new results. A result whose page was started is marked `read`."""
         recent = self.assignment.recent or recent
         return self._once("searches", (query, kind, recent), self._find, query, kind, recent)
 
@@ -85,7 +85,7 @@ class Library:
         return is_allowed(url, self.assignment.sites, self.assignment.not_sites)
 
     def _read_result(self, hit: Hit, query: str, spare: list[Hit]) -> list[Passage]:
-        """When it cannot be read, the next result is."""
+        """If the result's page cannot be read, start to read the next spare result in its place."""
         try:
             return self._read(hit.source, hit.snippet, query)
         except Unreadable:
@@ -99,7 +99,7 @@ class Library:
         return self._once("pages", source.url, self._read, source, snippet)
 
     def _read(self, source: Source, snippet: str, query: str = "") -> list[Passage]:
-        """The page itself comes first: only there can hidden and struck text be told from the rest."""
+        """Prefer the page to the search service's copy, in which hidden and struck text cannot be recognised."""
         if self.search.engine == "wikipedia" and source.url not in self._given and source.title:
             text = self._texts.get(source.url) or self.search.wikipedia.text(source)
             return cut(source, text[:MAX_PAGE_CHARACTERS])
@@ -127,7 +127,7 @@ class Library:
         if whole:
             self._gaps[source.url] = page.gaps + unlinked
         # Search engines shorten long titles, and may give the date on which they last saw a page.
-        searched_title = source.title if suffix == ".html" else ""  # a file's may be its hidden one
+        searched_title = source.title if suffix == ".html" else ""  # a file's may come from its hidden properties
         is_whole = searched_title and not searched_title.endswith(("...", "…"))
         title = searched_title if is_whole else page.title or searched_title
         text = page.text if is_given else page.text[:MAX_PAGE_CHARACTERS]
@@ -142,7 +142,7 @@ class Library:
         while len(pending := self._pending(wanted)) > len(wanted) * stragglers:
             wait(pending, return_when=FIRST_COMPLETED)
         wait(pending, grace)
-        wait([self._work[url] for url in self._arrived.copy()])  # that we are slow to read them is no fault of theirs
+        wait([self._work[url] for url in self._arrived.copy()])  # a page that has arrived only needs parsing
         if snippets and not wanted:
             return [Passage.of(hit.source, hit.snippet) for hit in hits if hit.snippet]
         passages: list[Passage] = []
@@ -155,7 +155,7 @@ class Library:
         return [passage for passage in passages if is_recent(passage.source.date, self.assignment.recent)]
 
     def read_down(self, hits: list[Hit], query: str, room: int) -> list[Passage]:
-        """The pages of those results, the best first, until there is enough to fill the room or none is left."""
+        """Read the results' pages, the best first, until they fill `room` bytes or no result is left."""
         is_rationed = self.search.engine == "wikipedia"
         wanted = WIKIPEDIA_PAGES if is_rationed else BEST_PAGES
         while True:
@@ -173,7 +173,7 @@ class Library:
             wanted = max(wanted + 1, math.ceil(len(chosen) * room / max(1, filled)))
 
     def fingerprints(self, sources: list[Source]) -> dict[str, str]:
-        """By key, of those that this run has read whole."""
+        """A fingerprint for each source that this run has read whole, by the source's key."""
         versions, documents = {}, self._documents()
         for source in sources:
             page = self._work.get(source.url)
@@ -184,7 +184,7 @@ class Library:
         return in_helper(fingerprints_of, versions)
 
     def why_unread(self) -> str:
-        """The commonest cause, among the results whose pages this run has tried."""
+        """The commonest reason why this run could not read a page."""
         with self._lock:
             pages = [page for key, page in self._work.items() if isinstance(key, str) and is_url(key)]
         causes = [page.exception() if page.done() else say("page-too-slow") for page in pages]
@@ -203,7 +203,7 @@ class Library:
             return {page for hit in last if not (page := self.read(hit.source, hit.snippet)).done()}
 
     def own_passages(self, queries: list[str]) -> list[Passage]:
-        """From the files and addresses that the user gave."""
+        """The passages from the files and addresses that the user gave."""
         passages = self._own_pages()
         if documents := self._documents():
             passages += [passage for query in queries for passage in documents.find(query)] + documents.opening()
@@ -221,12 +221,12 @@ class Library:
         return documents.around([passage.place for ranking in rankings for passage in ranking])
 
     def own_version(self) -> str:
-        """Changes when one of those files or pages does."""
+        """A hash that changes when one of the user's files or pages changes."""
         documents = self._documents()
         return digest(documents and documents.version, [passage.id for passage in self._own_pages()])
 
     def left_out(self) -> list[str]:
-        """A line for each of those that could not be read, or not all of it."""
+        """A notice for each of the user's files and pages that could not be read in full."""
         documents = self._documents()
         notices = list(documents.left_out) if documents else []
         for url in self._given:

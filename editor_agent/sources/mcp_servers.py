@@ -31,13 +31,13 @@ _listing = threading.Lock()
 
 
 class ServerFailed(EditorError):
-    """It could not be started or reached, or did not answer in time."""
+    """The server could not be started or reached, or did not answer in time."""
 
 
 @dataclass(frozen=True)
 class Tools:
     offered: list[BaseTool]
-    withheld: list[str]  # they may change something, and the file does not name them
+    withheld: list[str]  # tools that are not marked read-only, and that no "tools" list names
 
 
 def tools_of(file: Path) -> Tools:
@@ -102,7 +102,7 @@ def _servers(text: str, file: Path) -> list["_Server"]:
 
 @dataclass(frozen=True)
 class _Server:
-    """It stands where the adapter expects a session, and opens one for each call."""
+    """Takes the place of the session that LangChain's adapter expects, and opens a real session for each call."""
 
     name: str
     entry: dict[str, Any]
@@ -112,7 +112,7 @@ class _Server:
 
     async def in_session(self, work: Callable[["ClientSession"], Awaitable[T]]) -> T:
         deadline = asyncio.timeout(MCP_SECONDS)
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:  # or cron would mail it
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:  # keeps stderr from cron's mail
             try:
                 async with deadline, AsyncExitStack() as stack:
                     session = await self._connect(stack, log)
@@ -146,7 +146,7 @@ class _Server:
         return {name: os.path.expandvars(str(value)) for name, value in self.entry.get(part, {}).items()}
 
     def _without_secrets(self, text: str) -> str:
-        """A key may stand in its environment, a header, an argument or its address."""
+        """A key may stand in the server's environment, headers, arguments or address."""
         values = [*self._expanded("env").values(), *self._expanded("headers").values(), *self.entry.get("args", [])]
         for word in re.findall(r"[^\s=]{8,}", " ".join(map(str, values))):
             text = text.replace(word, "***")

@@ -32,7 +32,7 @@ class Meaning:
     folder: Path
 
     def nearest(self, queries: list[str], passages: list[Passage]) -> list[list[Passage]]:
-        """For each query, the closest first."""
+        """For each query, the passages that are closest in meaning, the closest first."""
         by_key = {digest(passage.text): passage for passage in passages}
         texts = {key: passage.text for key, passage in by_key.items()} | {digest(query): query for query in queries}
         with open_vectors(self.folder / f"vectors-{digest(self.settings.embeddings)}.db") as index:
@@ -71,5 +71,5 @@ class Meaning:
             if count != len(texts):
                 raise BadReply(say("embeddings-miscounted", count=count, texts=len(texts)))
 
-        never_replayed = uuid.uuid4().hex  # the index is the record
+        never_replayed = uuid.uuid4().hex  # the vector index already saves each answer
         self.payer.pay(Call("index", provider, never_replayed, send, accept, lambda: cost or 0, has_ceiling=False))

@@ -23,7 +23,7 @@ def opening(text: str, room: int) -> str:
 
 
 def stretches(passages: list[Passage], topic: str, count: int, room: int) -> list[list[Passage]]:
-    """Runs of passages that belong together, in order: the opening of each source on the topic, then more of them."""
+    """Up to `count` runs of adjacent passages, in order. Each relevant source's opening is chosen first."""
     scores = Ranking(passages).scores(topic)
     relevant = {passage.source.whole for passage, score in zip(passages, scores, strict=True) if score >= 0.5}
     room = min(room, sum(size(passage.text) for passage in passages) // count)
@@ -53,7 +53,7 @@ class Ranking:
         self._sizes = [counts.total() for counts in self._counts]
 
     def scores(self, query: str, by_meaning: Sequence[str] = ()) -> list[float]:
-        """From 0 to 1, for each passage in order. A ranking `by_meaning`, of ids, counts for as much as the words."""
+        """A score from 0 to 1 for each passage. `by_meaning` ranks passage ids, and counts for half of the score."""
         scores = self._by_words(query)
         if not by_meaning:
             return scores
@@ -74,7 +74,7 @@ class Ranking:
         return [score / best if best else 0 for score in scores]
 
     def best(self, query: str, room: int, by_meaning: Sequence[str] = ()) -> list[Passage]:
-        """The closest passages that fit in `room` bytes, or the first ones where words cannot tell."""
+        """The best passages that fit in `room` bytes. Passages with equal scores keep their order."""
         ranked = sorted(zip(self.scores(query, by_meaning), self.passages, strict=True), key=lambda pair: -pair[0])
         return fit([passage for _, passage in ranked], room)
 

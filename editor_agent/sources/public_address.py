@@ -1,4 +1,4 @@
-"""Which address may be printed for a page whose own may hold a secret. A shorter one must lead to the same page."""
+"""The address to print for a page whose full address may hold a secret. Both must lead to the same page."""
 
 import uuid
 from urllib.parse import urljoin, urlsplit
@@ -11,16 +11,16 @@ from editor_agent.sources.fetcher import Denied, read_page
 from editor_agent.sources.readers import Page, Unreadable
 
 NOT_PRINTED = say("address-not-printed")
-_SAME_PAGE = 0.95  # of their terms
+_SAME_PAGE = 0.95  # the share of their terms that two pages must have in common
 
 
 def address_to_print(whole: str, page: Page, allow_private: bool) -> str:
-    """Its safe part, or the page's canonical address; nothing, if neither leads to `page`."""
+    """The safe part of `whole`, or else the page's canonical address. Empty if neither leads to `page`."""
     short = publishable(whole)
     try:
         if not loses_a_part(whole) or _is_the_same(read_page(short, allow_private), page):
             return short
-    except Denied:  # the part that was cut only lets its holder in
+    except Denied:  # the part that was cut is only a password or a token
         return short
     except Unreadable:
         pass
@@ -29,7 +29,7 @@ def address_to_print(whole: str, page: Page, allow_private: bool) -> str:
 
 
 def address_to_read(source: Source, whole: str | None) -> str:
-    """`whole` is what was given for it. A saved article keeps no secret, so there that may be only its name."""
+    """`whole` is the address that the user gave. A saved article keeps only its shortened form, without secrets."""
     if whole and whole != source.url:
         return whole
     if not source.address:
@@ -38,7 +38,7 @@ def address_to_read(source: Source, whole: str | None) -> str:
 
 
 def _is_canonical(address: str, page: Page, allow_private: bool) -> bool:
-    """Some sites name their home page, and some only repeat whatever address they were asked for."""
+    """A canonical address needs checking: some sites give their home page, and some echo any address requested."""
     parts, mark = urlsplit(address), uuid.uuid4().hex
     try:
         there = read_page(parts._replace(query=f"{parts.query}&_={mark}".lstrip("&")).geturl(), allow_private)

@@ -21,18 +21,19 @@ from editor_agent.sources.splitter import cut
 from editor_agent.sources.walls import refuse_wall
 
 _NOT_FOUND = re.compile(r"(?i)not found|no longer (?:exists|available)|(?:does not|doesn['’]t) exist|不存在|已被?删除")
-_A_TOOL_S = re.compile(r"[a-z_][\w-]*(?:: .*)?")  # the title that a tool's answer is given
-_SHORT, _SAME_PAGE = 120, 0.2  # words; and the share of its old terms that a page must have to be the same one
+_TOOL_TITLE = re.compile(r"[a-z_][\w-]*(?:: .*)?")  # the title that a tool's answer is given
+_SHORT = 120  # words
+_SAME_PAGE = 0.2  # the share of its old terms that a page must still have to be the same page
 
 
 @dataclass(frozen=True)
 class Rereader:
     library: Library
-    stored: list[Passage]  # what the article has of all its sources
+    stored: list[Passage]  # the passages that the article has saved, from all its sources
 
     def read(self, source: Source) -> list[Passage]:
-        """They go by the name and date in the source's footnote. Raises Gone, or else Unreadable for what may be so
-        only for now."""
+        """The source's passages today, under the title and date in its footnote. Raises Gone if the source no longer
+        exists, and Unreadable if the failure may be temporary."""
         known = [each for each in self.stored if each.source.whole == source]
         try:
             now = self._page(source, known) if source.url else self._document(source, known)
@@ -59,17 +60,18 @@ class Rereader:
         return cut(source, page.text[:longest], page.paged)
 
     def _is_a_snippet(self, passage: Passage) -> bool:
-        """A search's few words about a page, which never stood there just so. Version 0.1.0 stored no places."""
+        """A snippet is a search's summary, which never stood on the page. It has no place, but in articles from version
+        0.1.0 no passage has one."""
         knows_places = any(each.place for each in self.stored)
         return bool(passage.text) and not passage.place and (knows_places or passage.text.endswith(("...", "…")))
 
     def _document(self, source: Source, known: list[Passage]) -> list[Passage]:
-        """It is known by its title, or else by its file. Where no file was stored, it may be any of them."""
+        """Find the document by its title, or else by its file. If no file was stored, any document may be the one."""
         files = {each.source.file for each in known} - {""}
         documents = self._documents if source.may_be_a_file(self.library.assignment, self.stored) else None
         if documents and (own := documents.index.titled(source.title, files)):
             return own
-        if not files and (not self._places or _A_TOOL_S.fullmatch(source.title)):
+        if not files and (not self._places or _TOOL_TITLE.fullmatch(source.title)):
             raise Unreadable(say("only-a-tool-s-answer"))
         if documents and documents.unread:
             raise Unreadable(documents.unread[0])

@@ -20,7 +20,7 @@ from editor_agent.sources.engines import MANNERS, Manner, Query, SearchKind, ask
 from editor_agent.sources.wikipedia import Wikipedia
 
 _SNIPPET_CHARACTERS = 1_000
-_WIKIPEDIA = replace(MANNERS["deepseek"], text="text")  # its results have the same fields
+_WIKIPEDIA = replace(MANNERS["deepseek"], text="text")  # Wikipedia's results have the same fields as DeepSeek's
 
 _without_operators: set[Service] = set()  # accounts that have refused site:, and are given the domain as a keyword
 
@@ -55,7 +55,7 @@ class Search:
         sites: Sequence[str] = (),
         not_sites: Sequence[str] = (),
     ) -> list[Hit]:
-        """The sites only steer the search. Its results are yet to be held to them."""
+        """`sites` and `not_sites` only steer the search, so the caller must still filter the results."""
         # Serper's free plan refuses quotes and operators.
         words = one_line(re.sub(r'["“”]|-?\b(?:site|inurl|intitle|filetype):|\bOR\b', " ", words))[:350]
         if not words:

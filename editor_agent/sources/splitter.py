@@ -12,7 +12,7 @@ from editor_agent.sources.readers.page import PAGE_BREAK
 
 PASSAGE_BYTES = 600
 _CODE_BYTES = 2_400
-_SCRAP = 120  # bytes; less is no passage
+_SCRAP = 120  # bytes; anything shorter is too little for a passage of its own
 _CAPTION_BYTES = 300
 _BOLD = re.compile(r"(?<![\w(`])\*\*(?=\w)([^*`\n]+)(?<=\S)\*\*")
 _TABLE_RULE = re.compile(r"\|[ :|-]+\|?$")

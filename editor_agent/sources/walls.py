@@ -7,7 +7,7 @@ from editor_agent.language.wording import overlap, term_set
 from editor_agent.messages import say
 from editor_agent.sources.readers import Unreadable
 
-_SHORT = 250  # words; a wall has no more to say
+_SHORT = 250  # words; a longer page is not a wall
 _WALL = re.compile(
     r"(?i)(?:enable|turn on|requires?|need) (?:java ?script|cookies)|javascript is (?:disabled|required)"
     r"|checking your browser|(?:are you|you are|you['’]re)(?: not)? a (?:human|robot)|you are (?:a )?human|captcha"
@@ -19,11 +19,11 @@ _WALL = re.compile(
     r"|(?:启用|开启) ?javascript"
     r"|cookies? (?:akzeptieren|zustimmen)|weiterlesen mit|suscríbete para"
 )
-_ON_THE_SUBJECT = 0.4  # of the terms of a result's snippet, or of the search
+_ON_THE_SUBJECT = 0.4  # the share of the snippet's or the query's terms that the page must have
 
 
 def refuse_wall(text: str, snippet: str = "", query: str = "") -> None:
-    """`snippet` is what a search engine saw on the page. An address that the user gave comes with none."""
+    """Raises Unreadable for a wall. `snippet` is what a search saw on the page, and is empty for a user's address."""
     subject = max((overlap(words, [text]) for words in (snippet, query) if term_set(words)), default=1.0)
     is_short = len(text) < 20 * _SHORT and length(text) < _SHORT
     if is_short and (wall := _WALL.search(text)) and not term_set(wall[0]) <= term_set(query):

@@ -13,10 +13,10 @@ from editor_agent.services import Service
 from editor_agent.settings import Settings
 from editor_agent.sources.engines import ask
 
-_ANONYMOUS = Rate(10, 60)  # what it allows a client that gives no contact
+_ANONYMOUS = Rate(10, 60)  # what Wikipedia allows a client that gives no contact
 _END_MATTER = re.compile(r"(?m)^== (?:See also|References|Notes|External links|[参參][见見考]\w*|外部[链連]\w) ==")
 
-_turns = threading.Semaphore(3)  # its limit on requests at once
+_turns = threading.Semaphore(3)  # Wikipedia's limit on requests at once
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Wikipedia:
     payer: Payer
 
     def results(self, query: str, language: Language) -> list[dict[str, str]]:
-        """The first comes with its text, in the same request."""
+        """The search results. The same request also brings the first result's text."""
         site = self.settings.services["wikipedia"].url or f"https://{profile(language).base}.wikipedia.org"
         site = site.removesuffix("/api.php").removesuffix("/w")
         words = [word for word in re.findall(r"\w+", query) if word.lower() not in STOP_WORDS][:12]
-        # It finds only pages that have every word, which a long question seldom leaves.
+        # Wikipedia finds only pages that have every word, so a long query may need a second try with OR.
         for wanted in dict.fromkeys(filter(None, [query[:300], " OR ".join(words)])):
             listing = {"list": "search", "srsearch": wanted, "srlimit": 5}
             found = self._extracts(site, **listing, generator="search", gsrsearch=wanted, gsrlimit=1)

@@ -20,7 +20,7 @@ FEED_SECONDS = 30.0
 
 
 def download(address: str) -> tuple[bytes, str]:
-    """With the address that it came from in the end."""
+    """The feed's bytes, and its address after any redirects."""
     import requests
 
     data, deadline = bytearray(), time.monotonic() + FEED_SECONDS
@@ -77,7 +77,7 @@ def headlines(text: str, address: str, notify: Callable[[str], None]) -> Iterato
         cells = {"topic": title}
         if is_linkable(page := _joined(base, entry.get("link", ""))):
             cells["page"] = page
-        if _id_of(entry) and ids[_id_of(entry)] == 1:  # some feeds give all their items the same
+        if _id_of(entry) and ids[_id_of(entry)] == 1:  # some feeds give all their items the same id
             cells["item"] = digest(
                 feed.feed.get("link") or feed.feed.get("title") or urlsplit(base).hostname, _id_of(entry)
             )
@@ -89,7 +89,7 @@ def _id_of(entry: Any) -> str:
 
 
 def _base(address: str, channel: Any) -> str:
-    """What its links are relative to. A file has only the addresses that it gives for itself."""
+    """The address that the feed's links are relative to. For a file, that is an address which the feed gives."""
     own = [link.get("href", "") for link in channel.get("links", []) if link.get("rel") == "self"]
     known = filter(is_url, [address, *own, channel.get("link", "")])
     return next(known, "").partition("?")[0]

@@ -95,7 +95,7 @@ def _read(place: str) -> bytes:
 
 
 def _is_table(lines: list[str]) -> bool:
-    """Commas alone make no table, since topics hold them too. It takes a header."""
+    """Topics may hold commas, so a list counts as a table only if it has a header."""
     bare = ["" if re.match(r"\s*(#(?![,;\t])|[-*+]\s)", line) else line for line in lines[: tables.HEADER_LINES]]
     fix = "if it is a topic, put '- ' before it; if it is a header, save the list as .csv with a column named topic"
     header = tables.find_header(bare)
@@ -195,7 +195,7 @@ def _narrow(cell: str) -> str:
 
 
 def _word_count(cell: str) -> int:
-    """`1.200` is not in doubt here: no article has 1.2 words."""
+    """`1.200` is read as 1200, since no article has 1.2 words."""
     if re.fullmatch(r"\d[.,]\d+E\+0\d", cell):  # a cell in scientific format
         return round(float(cell.replace(",", ".")))
     found = _WORD_COUNT.fullmatch(_narrow(cell))
@@ -260,7 +260,7 @@ def _moment(cell: str) -> str:
 
 
 def _day(text: str) -> str:
-    """In ISO form, or empty."""
+    """The day in ISO form, or an empty string if the text gives no certain day."""
     if found := re.fullmatch(r"(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)", text):
         return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}"
     if found := re.fullmatch(r"(\d\d?)/(\d\d?)/(\d{4})", text):

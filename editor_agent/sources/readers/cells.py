@@ -38,7 +38,7 @@ def _run(text: str, font: Any) -> str:
 
 
 def _is_invisible(cell: Any) -> bool:
-    """In the colour of its background, which neither a table's style nor a rule may change."""
+    """Whether the text has its background's colour, and no table style or conditional format may change that."""
     if not cell.font.color or cell.fill.fill_type not in (None, "solid"):
         return False
     ground = _colour(cell.fill.fgColor) if cell.fill.fill_type else "white"
@@ -51,7 +51,7 @@ def _is_invisible(cell: Any) -> bool:
 
 
 def may_be_masked(sheet: Any) -> Iterator[Any]:
-    """The ranges that a rule gives their background's colour, on a condition that we cannot work out."""
+    """The ranges whose text a conditional format may hide. We cannot evaluate the format's condition."""
     for formats in sheet.conditional_formatting:
         looks = [rule.dxf for rule in formats.rules if rule.type == "expression" and rule.dxf and rule.dxf.font]
         for look in (look for look in looks if look.font.color):
@@ -82,7 +82,7 @@ def as_shown(value: object, code: str) -> str:
 
 
 def _duration(value: timedelta, code: str) -> str:
-    """Always from the hours on, since 1:30 alone could be minutes."""
+    """The hours are always shown, since 1:30 alone could mean minutes and seconds."""
     decimals = len(found[1]) if (found := re.search(r"s\]?\.(0+)", code)) else 0
     minutes, seconds = divmod(round(abs(value.total_seconds()), decimals), 60)
     sign = "-" if value < timedelta() else ""

@@ -1,4 +1,4 @@
-"""A slide's chart, as the figures that it is drawn from. Every kind keeps its series alike."""
+"""A chart on a slide or a sheet, as a table of the figures that it is drawn from."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,7 +13,7 @@ from editor_agent.sources.readers.number_formats import displayed, is_scaled
 from editor_agent.sources.readers.page import Unreadable
 from editor_agent.sources.readers.tables import as_markdown
 
-Element = Any  # python-pptx's, which know the names c: and a:
+Element = Any  # lxml's
 Points = dict[int, str]  # by place
 
 _UNITS = {
@@ -33,7 +33,7 @@ _UNITS = {
 class _Axis:
     title: str = ""
     code: str = ""  # the format of its numbers, where that is not the cells' own
-    unit: float = 1  # what it shows as 1
+    unit: float = 1  # the value that the axis shows as 1
 
 
 def read_chart(chart: Element) -> str:
@@ -56,7 +56,7 @@ def _is_a_spacer(series: Element) -> bool:
 
 
 def _shows(series: Element, what: str) -> bool:
-    """Its own data labels overrule its plot's."""
+    """A series' own data labels overrule those of its plot."""
     settings = series.findall("{*}dLbls") or series.getparent().findall("{*}dLbls")
     return any(each.find(f"{{*}}{what}[@val='1']") is not None for each in settings)
 
@@ -116,7 +116,7 @@ def _words(title: Element) -> str:
 
 
 def _axis(chart: Element, series: Element, place: int) -> _Axis:
-    """The first has its labels, and the second its values. Each plot of a chart may have its own."""
+    """Axis 0 has the series' labels, and axis 1 its values. Each plot of a chart may have its own axes."""
     wanted = [each.get("val") for each in series.getparent().iterfind("{*}axId")][place : place + 1]
     for axis in chart.iter("{*}valAx", "{*}catAx", "{*}dateAx"):
         if axis.find("{*}axId").get("val") in wanted:
@@ -133,7 +133,7 @@ def _own_code(number_format: Element) -> str:
 
 
 def _labels(chart: Element, series: Element) -> Points:
-    """Of several levels, the outer ones stand over all labels up to their next."""
+    """The series' labels. An outer level's label applies to every inner label up to the next outer one."""
     data = series.find("{*}cat")
     if data is None:
         return {}
@@ -146,20 +146,20 @@ def _labels(chart: Element, series: Element) -> Points:
 
 
 def _values(chart: Element, series: Element, name: str, axis: _Axis) -> Points:
-    """In the format of its labels. Or of its axis, if that hides the minus as a population pyramid's does, or shows
-    thousands or millions, as its title may then say."""
+    """The values in the format of their data labels. Failing that, the axis's format is used if it hides the minus, as
+    in a population pyramid, or shows thousands or millions."""
     label_formats = series.findall("{*}dLbls/{*}numFmt") + series.getparent().findall("{*}dLbls/{*}numFmt")
     codes = list(map(_own_code, label_formats)) if name in ("val", "yVal") and _shows(series, "showVal") else []
     if axis.code and (is_scaled(axis.code) or displayed(-1, axis.code) == displayed(1, axis.code)):
         codes.append(axis.code)
     code = next((code for code in codes if code and not is_date_format(code)), "")
-    if _shows(series, "showPercent") and "%" in code:  # which is the format of its shares
+    if _shows(series, "showPercent") and "%" in code:  # that format is for the shares, not the values
         code = ""
     return _points(chart, series.find(f"{{*}}{name}"), "General" if axis.unit != 1 else code, axis.unit)
 
 
 def _shares(series: Element) -> Points:
-    """As a pie's labels give them."""
+    """Each value's percentage of the total, as a pie's labels give it."""
     values = {int(point.get("idx")): abs(float(point[0].text)) for point in series.iterfind("{*}val//{*}pt")}
     own = _own_code(series.find("{*}dLbls/{*}numFmt")) or _own_code(series.getparent().find("{*}dLbls/{*}numFmt"))
     total = sum(values.values())

@@ -56,7 +56,7 @@ def in_reading_order(shapes: list[Placed]) -> list[str]:
 
 
 def _gaps(spans: list[tuple[int, int]]) -> dict[int, int]:
-    """The width of each, by how many spans stand before it."""
+    """The width of each gap, keyed by the number of spans before the gap."""
     gaps, reached = {}, spans[0][1] if spans else 0
     for place, (start, end) in enumerate(spans[1:], 1):
         if start >= reached:

@@ -10,7 +10,7 @@ Grid = list[list[str]]
 
 
 def tables_in(rows: Grid) -> list[Grid]:
-    """From the top down, and from left to right."""
+    """The sheet's tables, from the top down and from left to right."""
     width = max(map(len, rows), default=0)
     rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
     tables = []
@@ -33,7 +33,7 @@ def _stacked(rows: Grid) -> list[Grid]:
 
 
 def _parted_at_titles(rows: Grid) -> Iterator[list[str]]:
-    """With an empty row where a title, headings and figures come straight after other figures."""
+    """Insert an empty row where a new title, headings and figures come straight after other figures."""
     for place, row in enumerate(rows):
         if 0 < place < len(rows) - 2 and len(set(row) - {""}) == 1:
             above, headings, below = rows[place - 1], list(filter(None, rows[place + 1])), rows[place + 2]
@@ -44,7 +44,7 @@ def _parted_at_titles(rows: Grid) -> Iterator[list[str]]:
 
 
 def _goes_on(table: Grid, block: Grid) -> bool:
-    """With figures at once, or with the name of a group and then figures in the very same columns."""
+    """A block continues the table if it opens with figures, or with a group's name and then the same columns."""
     if any(map(is_figure, block[0])):
         return True
     if len(block) < 2 or sum(map(bool, block[0])) > 1 or sum(map(is_figure, block[1])) < 2:
@@ -66,7 +66,7 @@ def _side_by_side(rows: Grid) -> list[Grid]:
 
 
 def _stands_alone(block: Grid, left: Grid) -> bool:
-    """It has labels of its own for its figures, or figures in rows where the left has nothing."""
+    """A block is a table of its own if it has its own labels, or figures in rows that are empty on the left."""
     with_figures = [place for place, row in enumerate(block) if any(map(_is_a_quantity, row))]
     labelled = [place for place in with_figures if block[place][0] and not _is_a_quantity(block[place][0])]
     beside_nothing = [place for place in with_figures if not any(left[place])]

@@ -1,4 +1,4 @@
-"""A web page's story, whole, and little else. trafilatura finds it; what it would garble is made plain first."""
+"""A web page's main text. trafilatura finds the text, after we simplify the markup that it would garble."""
 
 import re
 from collections import defaultdict
@@ -37,7 +37,7 @@ _FURNITURE_LINE = re.compile(
 )
 _LINE_OF_FURNITURE = 300  # characters at most
 _EXTRACTION = Extractor(recall=True, comments=False)
-_EXTRACTION.min_extracted_size = 80  # under its own 250 characters, a whole Chinese story would pass for a scrap
+_EXTRACTION.min_extracted_size = 80  # a whole Chinese story can be shorter than the default of 250 characters
 
 
 def read_html(data: bytes, media_type: str) -> Page:
@@ -59,13 +59,13 @@ def read_html(data: bytes, media_type: str) -> Page:
     remove_unseen(tree)
     keep_apart(tree)
     if len(headlines := tree.xpath("//h1")) == 1 and one_line(title or "") in text_of(headlines[0]):
-        title = text_of(headlines[0])  # it says all that the tab does, and more
+        title = text_of(headlines[0])  # the headline holds the whole title, and may say more
     _remove_furniture(tree)
     blocks = _make_plain(tree)
     _join_story(tree)
     found = trafilatura.extract(tree, options=_EXTRACTION) or ""
     lines = [line for line in found.splitlines() if len(line) > _LINE_OF_FURNITURE or not _FURNITURE_LINE.match(line)]
-    while lines and lines[-1].startswith("## "):  # it stood over comments or links
+    while lines and lines[-1].startswith("## "):  # a last heading stood over comments or links
         lines.pop()
     text = _KEPT.sub(lambda kept: f"\n{blocks.get(kept[1], '')}\n", "\n".join(lines))
     text, date = re.sub(r"⟦\d*⟧", "", text), date or byline_date(tree, found)
@@ -85,7 +85,7 @@ def _remove_furniture(tree: Element) -> None:
 
 
 def _make_plain(tree: Element) -> dict[str, str]:
-    """Gives the exact text of each table and block of code, by the number of what now stands in its place."""
+    """Replace each table and block of code with a numbered marker, and return their exact texts by number."""
     blocks: dict[str, str] = {}
 
     def set_aside(element: Element, text: str) -> None:
@@ -107,7 +107,7 @@ def _make_plain(tree: Element) -> dict[str, str]:
     for heading in list(tree.iter("h1", "h2", "h3", "h4", "h5", "h6")):
         leads_elsewhere = heading.xpath(".//a[@href and not(starts-with(@href, '#'))]")
         if not leads_elsewhere and (text := text_of(heading)):
-            become_text(heading, f"## {text}", "h1" if heading.tag == "h1" else "p")  # or it may be passed over
+            become_text(heading, f"## {text}", "h1" if heading.tag == "h1" else "p")  # trafilatura may skip an h2
     for element in tree.iter("p", "li", "dd", "dt", "a", "em", "strong", "span", "b", "i"):
         element.text, element.tail = _unwrapped(element.text), _unwrapped(element.tail)
     return blocks

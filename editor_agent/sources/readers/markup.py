@@ -104,7 +104,7 @@ def text_of(element: Element) -> str:
 
 
 def table_text(table: Element) -> str:
-    """With its caption. A table inside a cell is told there, row by row."""
+    """The table in Markdown, with its caption. A table inside a cell is written in that cell, row by row."""
     for inner in reversed(table.xpath(".//table")):
         become_text(inner, " (" + "; ".join(", ".join(filter(None, row)) for row in _grid(inner)) + ") ")
     rows = _rows(table)

@@ -48,7 +48,7 @@ def displayed(value: float, code: str) -> str:
 
 
 def is_scaled(code: str) -> bool:
-    """Whether it shows a number in thousands or the like."""
+    """Whether the format shows a number in thousands, millions or the like."""
     return "1000000" not in displayed(1_000_000, code).replace(",", "")
 
 
@@ -64,7 +64,7 @@ def _sections(code: str) -> tuple[Section, ...]:
 
 
 def _section_for(value: float, sections: tuple[Section, ...]) -> Section:
-    """With no conditions of their own, they are for a positive number, a negative one, and zero."""
+    """Sections without conditions are for a positive number, a negative number and zero, in that order."""
     usual = [[], [(">=", "0")], [(">", "0"), ("<", "0")]][len(sections) - 1]
     for place, section in enumerate(sections):
         own = [(found[1], found[2]) for token in section if (found := _CONDITION.fullmatch(token))]
@@ -74,7 +74,7 @@ def _section_for(value: float, sections: tuple[Section, ...]) -> Section:
 
 
 def _needs_no_minus(sections: tuple[Section, ...]) -> bool:
-    """Its negative numbers are shown as they are, as with ▲, unless only their colour tells them from the others."""
+    """Whether the format marks negative numbers in its own way, as with ▲. A colour alone does not count."""
     if len(sections) < 2 or any(_CONDITION.fullmatch(token) for section in sections for token in section):
         return False
     positive, negative = ("".join(_literal(each) for each in part if not _is_general(each)) for part in sections[:2])

@@ -17,7 +17,7 @@ class Page:
     title: str = ""  # as a person sees it, never from a file's hidden properties
     date: str = ""
     paged: bool = False
-    gaps: list[str] = field(default_factory=list)  # what of it could not be read
+    gaps: list[str] = field(default_factory=list)  # a notice for each part that could not be read
     links: list[str] = field(default_factory=list)
     canonical: str = ""  # the address that a web page gives as its own
     description: str = ""  # in a Markdown file's front matter

@@ -40,7 +40,7 @@ def declared_date(tree: Element) -> str:
 
 
 def _published(data: Any) -> Iterator[str]:
-    """Of the page's main things, not of those that it lists."""
+    """The dates of the page's main JSON-LD items, and not of the items that the page only lists."""
     for thing in data if isinstance(data, list) else [data]:
         if isinstance(thing, dict):
             if _STORY.search(str(thing.get("@type"))):
@@ -49,7 +49,7 @@ def _published(data: Any) -> Iterator[str]:
 
 
 def byline_date(tree: Element, story: str) -> str:
-    """From the short lines just before the story's first paragraph, as far back as its headline."""
+    """The date in the short lines between the story's headline and its first paragraph."""
     lines = [line for line in story.splitlines() if not line.startswith(("#", "⟦"))]
     paragraphs = (line for line in lines if length(line) > 25)
     opening = next(paragraphs, "") or next(filter(_is_a_sentence, lines), "")
@@ -70,7 +70,7 @@ def byline_date(tree: Element, story: str) -> str:
 
 
 def _pieces_before(tree: Element, paragraph: str) -> list[tuple[str, Element]]:
-    """Each with the element that holds it. XPath's text() would take time that grows with their square."""
+    """The pieces of text before the paragraph, each with its element. XPath's text() would take quadratic time."""
     last: deque[tuple[str, Element]] = deque(maxlen=_LOOK_BACK)
     for event, element in etree.iterwalk(next(tree.iter("body"), tree), ("start", "end")):
         piece, holder = (element.text, element) if event == "start" else (element.tail, element.getparent())

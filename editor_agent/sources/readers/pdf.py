@@ -17,7 +17,7 @@ from editor_agent.sources.readers.pdf_lines import HYPHEN, Line, read_lines
 from editor_agent.sources.readers.pdf_tables import read_table
 from editor_agent.sources.readers.tables import is_figure
 
-_pdfium = threading.Lock()  # it is not thread-safe
+_pdfium = threading.Lock()  # pdfium is not thread-safe
 _PAGE_NUMBER = re.compile(
     r"(?i)\W*(?:page|p\.|seite|página|第)? ?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/|von|de) ?\d+)? ?[页頁]?\W*"
 )
@@ -78,7 +78,7 @@ def _pages(numbers: list[int]) -> str:
 
 
 def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
-    """What stands apart at a page's top or bottom goes, if it is a number or stands there on other pages too."""
+    """Drop a line that stands apart at a page's top or bottom, if it is a page number or recurs on other pages."""
     edges = [line for page in pages for line in _at_the_edges(page)]
 
     def shape(line: Line) -> tuple[str, int]:

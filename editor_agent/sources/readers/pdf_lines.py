@@ -118,8 +118,8 @@ def _middle(line: Line) -> Box:
 
 
 def _put_in(added: Line, lines: list[Line]) -> None:
-    """What was typed onto a finished page comes last in the file. It belongs to the nearest words beside it, or else
-    after the nearest above."""
+    """Text that was typed onto a finished page comes last in the file. Put it in the nearest line beside it, or else
+    after the nearest line above it."""
 
     def distance(line: Line) -> float:
         return max(0, line.left - added.right, added.left - line.right)
@@ -144,7 +144,7 @@ def _last_on_the_baseline(text: str, start: int) -> int:
 
 
 def _spelled(word: re.Match[str], boxes: _Boxes, before: int | None) -> str:
-    """With digits that are printed small and high as a superscript. `before` is a character that touches the word."""
+    """The word, with its small, raised digits as superscripts. `before` is the index of a touching character."""
     text = word[0].translate(_SYMBOLS)
     digits = [word.start() + found.start() for found in re.finditer(r"[\d−-]", text)]
     if not digits or (before is None and len(text) == 1):

@@ -8,7 +8,7 @@ from editor_agent.sources.readers.tables import NOT_READ, as_markdown, is_figure
 
 Span = tuple[float, float]
 
-_PROSE = 30  # characters in each cell, from which two columns are those of the page
+_PROSE = 30  # characters; two columns of cells longer than this are prose, not a table
 
 
 def read_table(lines: list[Line]) -> tuple[str, bool]:
@@ -47,13 +47,13 @@ def _unwrapped(grid: list[list[str]], lines: list[Line]) -> list[list[str]]:
 
 
 def _columns(lines: list[Line], most: int) -> list[Span]:
-    """From the fullest rows. The heading may lack the first, and every row may lack a different one."""
+    """The columns' spans, from the fullest rows. The heading may lack the first cell, and each row another cell."""
     full = [line.cells for line in lines if len(line.cells) == most]
     spans = sorted((cell.left, cell.right) for cells in full for cell in cells)
     columns = _merged(spans)
     heading = next(line.cells for line in lines if len(line.cells) >= min(most, 2))
     is_askew = any(not any(_overlap(cell, column) for cell in heading) for column in columns[1:])
-    if len(columns) < most or (is_askew and len(heading) == most):  # so only their order tells
+    if len(columns) < most or (is_askew and len(heading) == most):  # go by the cells' order, not their positions
         return [(min(row[i].left for row in full), max(row[i].right for row in full)) for i in range(most)]
     beside = [cell for line in lines for cell in line.cells if not any(_overlap(cell, each) for each in columns)]
     headed = [cell for cell in beside if cell.right < columns[0][0] or _heads_its_own(cell, heading, columns)]
@@ -61,7 +61,7 @@ def _columns(lines: list[Line], most: int) -> list[Span]:
 
 
 def _heads_its_own(cell: Cell, heading: list[Cell], columns: list[Span]) -> bool:
-    """A heading between two columns that have none beside it stands over both."""
+    """Whether a heading cell has a column of its own. Between two columns without headings, it heads both."""
     before = sum(column[1] <= cell.left for column in columns)
     beside = columns[max(0, before - 1) : before + 1]
     is_shared = len(beside) == 2 and not any(_overlap(other, column) for other in heading for column in beside)

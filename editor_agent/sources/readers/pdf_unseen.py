@@ -12,11 +12,11 @@ _THIN = 2.5  # points; a thicker line is a box
 _SAME_TONE = 12  # of 255
 _DARK = 128
 _MOST_PIXELS = 1_200  # along a page's longer side
-_MOST_PATCHES = 200  # the last that are painted; a map has tens of thousands
+_MOST_PATCHES = 200  # only the topmost patches are tried, since a map has tens of thousands
 
 
 def unseen_characters(page: Any, textpage: Any) -> tuple[set[int], list[Box]]:
-    """By their places in the page's text; and the patches that have been laid over some of them."""
+    """The indexes of the unseen characters in the page's text, and the boxes that cover some of them."""
     objects = list(_objects(page))
     paths = [box for each, box in objects if each.type == pdfium.FPDF_PAGEOBJ_PATH]
     lines = [box for box in paths if box[3] - box[1] <= _THIN < box[2] - box[0]] + list(_strike_marks(page))
@@ -38,7 +38,7 @@ def holds(outer: Box, inner: Box) -> bool:
 
 
 def _objects(page: Any, form: Any = None, outer: Any = None) -> Iterator[tuple[Any, Box]]:
-    """With their places on the page, those inside a form too."""
+    """Every object with its box on the page, including the objects nested in a form."""
     for each in page.get_objects(max_depth=1, form=form):
         if each.type == pdfium.FPDF_PAGEOBJ_FORM:
             yield from _objects(page, each, each.get_matrix().multiply(outer) if outer else each.get_matrix())
@@ -59,7 +59,7 @@ def _strike_marks(page: Any) -> Iterator[Box]:
 
 
 def _crossed(textpage: Any, line: Box) -> list[int]:
-    """A line through the middle of some characters, that begins and ends with them. A table's rule runs on."""
+    """The characters that a line strikes out. The line must begin and end with them, unlike a table's rule."""
     left, right, height = line[0], line[2], (line[1] + line[3]) / 2
     ends = [pdfium.FPDFText_GetCharIndexAtPos(textpage, x, height, 12, 6) for x in (left + 2, right - 2)]
     crossed = []
@@ -71,7 +71,7 @@ def _crossed(textpage: Any, line: Box) -> list[int]:
 
 
 def _covered(page: Any, objects: list[tuple[Any, Box]]) -> list[tuple[Any, Box]]:
-    """Texts, each with a patch that is painted later. The page looks the same there without them."""
+    """Each text that a later patch covers, with that patch. Drawing the page without the text confirms it."""
     patches: list[Box] = []
     under = []
     for each, box in reversed(objects):
@@ -98,7 +98,7 @@ def _is_opaque(shape: Any) -> bool:
 
 
 def _drawn(page: Any) -> Callable[[Box], Any]:
-    """Draws the page, and gives the way to cut a box out of that picture."""
+    """Draws the page, and returns a function that cuts a box out of the picture."""
     bitmap = page.render(
         min(1.5, _MOST_PIXELS / max(page.get_size())), grayscale=True, draw_annots=False, may_draw_forms=False
     )
@@ -112,7 +112,7 @@ def _drawn(page: Any) -> Callable[[Box], Any]:
 
 
 def _invisible(page: Any, textpage: Any, texts: list[tuple[Any, Box]]) -> list[Any]:
-    """The page is drawn, and there is nothing to be seen where they stand."""
+    """The texts whose boxes are blank when the page is drawn."""
     cut, unseen = _drawn(page), []
     for each, box in texts:
         if min((piece := cut(box)).size) > 1:
@@ -123,7 +123,7 @@ def _invisible(page: Any, textpage: Any, texts: list[tuple[Any, Box]]) -> list[A
 
 
 def _may_lack_its_font(text: Any, textpage: Any, background: int) -> bool:
-    """Then it is blank only on this machine. Fonts for Latin letters are built in."""
+    """A text whose font is missing is blank only on this machine. Fonts for Latin letters are built in."""
     tone, text.textpage = _tone(text), textpage
     if tone is None or abs(tone - background) <= 2 * _SAME_TONE:
         return False
@@ -132,7 +132,7 @@ def _may_lack_its_font(text: Any, textpage: Any, background: int) -> bool:
 
 
 def _tone(text: Any) -> float | None:
-    """Its grey; None if it is not painted at all."""
+    """The text's shade of grey, or None if the text is not painted at all."""
     red, green, blue, alpha = colour = [ctypes.c_uint() for _ in range(4)]
     pdfium.FPDFPageObj_GetFillColor(text, *colour)
     if not alpha.value or pdfium.FPDFTextObj_GetTextRenderMode(text) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:

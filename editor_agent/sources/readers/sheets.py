@@ -83,7 +83,7 @@ def _mark_missing_results(sheet: Any, has_stand_ins: bool) -> None:
 
 
 def _bound_ranges(sheet: Any) -> None:
-    """A range may take in whole columns. Of the largest, only the first cell counts."""
+    """A merged range may take in whole columns, so the largest are unmerged. Hyperlinks are removed too."""
 
     def area(merge: Any) -> float:
         left, top, right, bottom = range_boundaries(merge.get("ref"))
@@ -123,7 +123,7 @@ def _shown_rows(sheet: Any) -> Iterator[list[str]]:
 
 
 def _rows_by_looks(sheet: Any, texts: dict[tuple[int, int], str]) -> tuple[set[int], set[int]]:
-    """Those with nothing but several bold words, and those with a number. Such words under numbers begin a table."""
+    """The rows of only bold words, and the rows with a number. A bold row under a row of numbers begins a table."""
     cells = [cell for place, cell in sheet._cells.items() if place in texts and cell.value is not None]
     bold = Counter(cell.row for cell in cells if cell.data_type == "s" and cell.font.bold)
     counts = Counter(cell.row for cell in cells)
@@ -132,7 +132,7 @@ def _rows_by_looks(sheet: Any, texts: dict[tuple[int, int], str]) -> tuple[set[i
 
 
 def _with_parents(sheet: Any, texts: dict[tuple[int, int], str]) -> dict[tuple[int, int], str]:
-    """An indented label that comes more than once, as in a pivot table, is told by the one that it stands under."""
+    """Add its parent labels to an indented label that comes more than once, as in a pivot table."""
     counts = Counter((column, text) for (_, column), text in texts.items())
     above: dict[int, list[tuple[float, str]]] = defaultdict(list)  # by column, with their indents
     named = {}
@@ -149,7 +149,7 @@ def _with_parents(sheet: Any, texts: dict[tuple[int, int], str]) -> dict[tuple[i
 
 
 def _charts_of_hidden_figures(sheet: Any) -> Iterator[Any]:
-    """Any other chart repeats cells that are read anyway."""
+    """The charts that draw on hidden sheets. Any other chart repeats cells that are read anyway."""
     hidden = {each.title for each in sheet.parent.worksheets if each.sheet_state != "visible"}
     for chart in (each._write() for each in sheet._charts) if hidden else []:
         if hidden & {(cells.text or "").rpartition("!")[0].strip("'") for cells in chart.iter("{*}f")}:

@@ -1,4 +1,4 @@
-"""PowerPoint files: what is on the slides that are shown. A speaker's notes are not."""
+"""PowerPoint files: what an audience sees on the slides. Speaker's notes and hidden text are left out."""
 
 import io
 from typing import Any
@@ -79,19 +79,19 @@ def _grid(table: Any) -> list[list[str]]:
 
 
 def _extent(shape: Any) -> tuple[tuple[int, int], tuple[int, int]]:
-    """Across and down."""
+    """The shape's horizontal span and its vertical span."""
     left, top = shape.left or 0, shape.top or 0
     return (left, left + (shape.width or 0)), (top, top + (shape.height or 0))
 
 
 def _is_on(deck: Any, shape: Any) -> bool:
-    """Not so if it is parked beside the slide."""
+    """False for a shape that is parked beside the slide."""
     spans = zip(_extent(shape), (deck.slide_width, deck.slide_height), strict=True)
     return all(end >= 0 and not (size and start >= size) for (start, end), size in spans)
 
 
 def _covered_texts(slide: Any) -> list[Any]:
-    """The texts whose first words lie under a later, opaque box. One that is animated may uncover them."""
+    """The texts whose first words lie under a later, opaque box. An animated box may move, so it does not count."""
     moving = set(slide.element.xpath("p:timing//@spid"))
     shapes = [shape for shape in slide.shapes if shape.has_text_frame and not shape.rotation]
     opaque = "p:spPr[a:prstGeom[@prst = 'rect' or @prst = 'roundRect']]/a:solidFill[not(.//a:alpha)]"
@@ -104,7 +104,7 @@ def _covered_texts(slide: Any) -> list[Any]:
 
 
 def _hides(cover: Any, shape: Any) -> bool:
-    """All of its height, at the side where its text begins."""
+    """Whether `cover` hides the shape's whole height, at the side where the shape's text begins."""
     (left, right), (top, bottom) = _extent(shape)
     across, down = _extent(cover)
     side = next(iter(shape.element.xpath("p:txBody/a:p/a:pPr/@algn")), "")
@@ -113,13 +113,13 @@ def _hides(cover: Any, shape: Any) -> bool:
 
 
 def _remove_invisible_text(slide: Any) -> None:
-    """Words in the slide's own plain colour, with nothing else behind them."""
+    """Remove words that have the slide's plain background colour and no other shape behind them."""
     layers = [slide, slide.slide_layout, slide.slide_layout.slide_master]
     ground = next((found[0] for layer in layers if (found := layer.element.xpath("p:cSld/p:bg/*"))), None)
     coloured = [
         (shape, runs) for shape in slide.shapes if (runs := shape.element.xpath("p:txBody//a:r[*/a:solidFill]"))
     ]
-    if ground is None or not coloured or ground.get("idx", "1001") != "1001":  # the others may be pictures
+    if ground is None or not coloured or ground.get("idx", "1001") != "1001":  # other styles may be pictures
         return
     plain = _colour(ground if ground.get("idx") else ground.find("{*}solidFill"), layers[-1])
     painted = [shape for layer in layers for shape in layer.shapes if _is_painted(shape)]
@@ -130,7 +130,7 @@ def _remove_invisible_text(slide: Any) -> None:
 
 
 def _colour(fill: Any, master: Any) -> str:
-    """As six hexadecimal digits. Nothing, if it is tinted or no one colour."""
+    """The fill's colour as six hexadecimal digits. Empty if the fill is tinted or is not one colour."""
     if fill is None or len(fill) != 1 or len(fill[0]):
         return ""
     name = fill[0].get("val", "")

@@ -48,7 +48,7 @@ def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
 
 
 def under(label: str, group: str) -> str:
-    """It claims no more than can be seen: the label may be the group's last, or the first after it."""
+    """Says "after", not "in": the layout does not show whether the label still belongs to the group."""
     return f"{label} (after “{group}”)"
 
 
@@ -65,7 +65,7 @@ def _is_banner(row: list[str]) -> bool:
 
 
 def _is_a_preamble(rows: list[list[str]]) -> bool:
-    """Such as "Prepared by: …" and "Unit: …", spread over a row that stands above the headings."""
+    """Whether the first row stands above the headings, with notes such as "Prepared by: …" and "Unit: …"."""
     first, below = rows[0], [*rows[1:], []][0]
     is_sparser = len(set(first) - {""}) < len(set(below) - {""}) and not any(map(is_figure, below))
     return is_sparser and bool(re.search(r"\D[:：]", first[0]))

@@ -73,7 +73,7 @@ def _remove_unseen(root: Element, unseen_styles: set[str]) -> None:
 
 
 def _make_plain(root: Element) -> None:
-    """What mammoth would pass over."""
+    """Rewrite the parts that mammoth would skip, such as equations and form fields, in forms that it reads."""
     for equation in _find(root, "//m:oMathPara | //m:oMath[not(parent::m:oMathPara)]"):
         equation.getparent().replace(equation, _run(_equation_text(equation)))
     for choice in _find(root, "//w:ffData/w:ddList"):
