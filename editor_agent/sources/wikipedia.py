@@ -11,12 +11,12 @@ from editor_agent.calls.call import Payer, Rate
 from editor_agent.language import STOP_WORDS, Language, profile
 from editor_agent.services import Service
 from editor_agent.settings import Settings
-from editor_agent.sources.search_request import ask
+from editor_agent.sources.engines import ask
 
-_ANONYMOUS = Rate(10, 60)  # what it allows a client that gives no contact
+_ANONYMOUS = Rate(10, 60)  # what Wikipedia allows a client that gives no contact
 _END_MATTER = re.compile(r"(?m)^== (?:See also|References|Notes|External links|[参參][见見考]\w*|外部[链連]\w) ==")
 
-_turns = threading.Semaphore(3)  # its limit on requests at once
+_turns = threading.Semaphore(3)  # Wikipedia's limit on requests at once
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Wikipedia:
     payer: Payer
 
     def results(self, query: str, language: Language) -> list[dict[str, str]]:
-        """The first comes with its text, in the same request."""
+        """The search results. The same request also brings the first result's text."""
         site = self.settings.services["wikipedia"].url or f"https://{profile(language).base}.wikipedia.org"
         site = site.removesuffix("/api.php").removesuffix("/w")
         words = [word for word in re.findall(r"\w+", query) if word.lower() not in STOP_WORDS][:12]
-        # It finds only pages that have every word, which a long question seldom leaves.
+        # Wikipedia finds only pages that have every word, so a long query may need a second try with OR.
         for wanted in dict.fromkeys(filter(None, [query[:300], " OR ".join(words)])):
             listing = {"list": "search", "srsearch": wanted, "srlimit": 5}
             found = self._extracts(site, **listing, generator="search", gsrsearch=wanted, gsrlimit=1)
@@ -56,16 +56,13 @@ class Wikipedia:
         if (own := profile(self.language)).base == "zh":
             parameters |= {"variant": own.search_locale[0], "converttitles": 1}
         settings, given = self.settings, self.settings.services["wikipedia"].url
-        request = {"method": "GET", "url": given if given.endswith("api.php") else f"{site}/w/api.php"}
+        url = given if given.endswith("api.php") else f"{site}/w/api.php"
+        request = {"method": "GET", "url": url, "params": parameters}
         named = {"User-Agent": f"editor-agent/0.1 ({settings.contact})"} if settings.contact else {}
         rate = Rate.each_second(settings.search_rate) if given or named or settings.search_rps else _ANONYMOUS
         with _turns:
             service = Service("wikipedia", site)
-            return ask(self.payer, service, rate, request | {"params": parameters}, named, _query_of)
-
-
-def _query_of(reply: dict[str, Any]) -> Any:
-    return reply.get("query", {})
+            return ask(self.payer, service, rate, request, named, lambda reply: reply.get("query", {}))
 
 
 def _address(site: str, title: str) -> str:

@@ -34,6 +34,7 @@ _DAY_AND_TIME = re.compile(
     r"(?i)(?P<day>[^:]+?)(?:,? ?(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)? ?(?:(?P<half>[ap])m)?)?"
 )
 _SEPARATOR = re.compile("[,，;；、\n]")
+_PLAIN_OPTIONS = {"brief": "brief", "site": "site", "notsite": "not_site", "links": "link", "item": "item"}  # by column
 
 
 def read_topics(place: str, defaults: Mapping[str, Any], notify: Callable[[str], None]) -> list[Assignment]:
@@ -94,7 +95,7 @@ def _read(place: str) -> bytes:
 
 
 def _is_table(lines: list[str]) -> bool:
-    """Commas alone make no table, since topics hold them too. It takes a header."""
+    """Topics may hold commas, so a list counts as a table only if it has a header."""
     bare = ["" if re.match(r"\s*(#(?![,;\t])|[-*+]\s)", line) else line for line in lines[: tables.HEADER_LINES]]
     fix = "if it is a topic, put '- ' before it; if it is a header, save the list as .csv with a column named topic"
     header = tables.find_header(bare)
@@ -166,13 +167,11 @@ def _assignment(row: Row, defaults: Mapping[str, Any], folder: Path) -> Assignme
     if "topic" not in cells:
         raise UsageError(f"{row.where}: {shown(', '.join(cells.values()))} has no topic; add one or clear the row")
     options: dict[str, Any] = {name: _narrow(cells[name]) for name in ("lang", "recent") if name in cells}
-    for column, option in {"brief": "brief", "site": "site", "notsite": "not_site", "links": "link"}.items():
+    for column, option in _PLAIN_OPTIONS.items():
         if column in cells:
             options[option] = cells[column]
     if "page" in cells:  # a feed's item
         options["pages"] = [cells["page"]]
-    if "item" in cells:
-        options["item"] = cells["item"]
     try:
         if any("\ufffd" in cell for cell in cells.values()):
             raise UsageError("some characters are garbled; type them again and save the list as UTF-8")
@@ -196,7 +195,7 @@ def _narrow(cell: str) -> str:
 
 
 def _word_count(cell: str) -> int:
-    """`1.200` is not in doubt here: no article has 1.2 words."""
+    """`1.200` is read as 1200, since no article has 1.2 words."""
     if re.fullmatch(r"\d[.,]\d+E\+0\d", cell):  # a cell in scientific format
         return round(float(cell.replace(",", ".")))
     found = _WORD_COUNT.fullmatch(_narrow(cell))
@@ -261,7 +260,7 @@ def _moment(cell: str) -> str:
 
 
 def _day(text: str) -> str:
-    """In ISO form, or empty."""
+    """The day in ISO form, or an empty string if the text gives no certain day."""
     if found := re.fullmatch(r"(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)", text):
         return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}"
     if found := re.fullmatch(r"(\d\d?)/(\d\d?)/(\d{4})", text):

@@ -3,27 +3,30 @@
 import csv
 import io
 import re
-import warnings
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
+
+from lxml import etree
+from openpyxl.utils import range_boundaries
 
 from editor_agent.files import decode
 from editor_agent.limits import MAX_COLUMNS
 from editor_agent.messages import say
-from editor_agent.sources.readers.archives import open_archive
 from editor_agent.sources.readers.cells import may_be_masked, text_of_cell
+from editor_agent.sources.readers.charts import read_chart
 from editor_agent.sources.readers.drawings import text_of
 from editor_agent.sources.readers.grids import tables_in
+from editor_agent.sources.readers.office import edited_copy, open_archive, parse_xml, visible_sheets
 from editor_agent.sources.readers.page import Page, Unreadable
-from editor_agent.sources.readers.slide_charts import read_chart
 from editor_agent.sources.readers.tables import NOT_READ, as_markdown, under
 
 _MERGED_CELLS = 50_000  # that a sheet may have beyond those that it stores; openpyxl makes an object of each
 
 
-def read_csv(data: bytes, _media_type: str = "") -> Page:
+def read_csv(data: bytes) -> Page:
     text = re.sub(r"(?i)\Asep=.\n", "", decode(data))
 
     def evenness(delimiter: str) -> tuple[int, int]:
@@ -36,46 +39,37 @@ def read_csv(data: bytes, _media_type: str = "") -> Page:
     return Page("\n\n".join(map(as_markdown, tables_in(rows[::2] if is_double_spaced else rows))))
 
 
-def read_workbook(data: bytes, _media_type: str = "") -> Page:
-    import openpyxl
-
+def read_workbook(data: bytes) -> Page:
     archive = open_archive(data)
-    with warnings.catch_warnings(action="ignore"):  # about features that it does not keep
-        book = openpyxl.load_workbook(_fit_to_load(archive), data_only=True, keep_links=False, rich_text=True)
+    # A program that cannot calculate may store 0 for each formula, and ask Excel to calculate on opening.
+    has_stand_ins = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
+    file = edited_copy(archive, partial(_fit_to_load, has_stand_ins))
     parts = []
     gaps: list[str] = []
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        rows = list(_shown_rows(sheet))
-        blocks = [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]
-        for chart in _charts_of_hidden_figures(sheet):
-            try:
-                blocks.append(read_chart(chart))
-            except (Unreadable, ValueError, LookupError):
-                gaps.append(say("sheet-chart-unread", sheet=sheet.title))
-        if blocks:
-            parts += [f"## {sheet.title}", "\n\n".join(blocks)]
-        gaps += [say("cells-maybe-masked", sheet=sheet.title, cells=cells) for cells in may_be_masked(sheet)]
-        if count := sum(row.count(NOT_READ) for row in rows):
-            gaps.append(say("formulas-without-results", sheet=sheet.title, count=count))
+    with visible_sheets(file, keep_links=False, rich_text=True) as sheets:
+        for sheet in sheets:
+            rows = list(_shown_rows(sheet))
+            blocks = [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]
+            for chart in _charts_of_hidden_figures(sheet):
+                try:
+                    blocks.append(read_chart(chart))
+                except (Unreadable, ValueError, LookupError):
+                    gaps.append(say("sheet-chart-unread", sheet=sheet.title))
+            if blocks:
+                parts += [f"## {sheet.title}", "\n\n".join(blocks)]
+            gaps += [say("cells-maybe-masked", sheet=sheet.title, cells=cells) for cells in may_be_masked(sheet)]
+            if count := sum(row.count(NOT_READ) for row in rows):
+                gaps.append(say("formulas-without-results", sheet=sheet.title, count=count))
     return Page("\n".join(parts), gaps=gaps)
 
 
-def _fit_to_load(archive: zipfile.ZipFile) -> io.BytesIO:
-    from lxml import etree
-
-    copy = io.BytesIO()
-    # A program that works nothing out may store 0 for each formula, and ask for them to be worked out on opening.
-    has_stand_ins = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
-    with zipfile.ZipFile(copy, "w") as written:
-        for name in (name for name in archive.namelist() if name.endswith((".xml", ".rels"))):
-            part = archive.read(name)
-            if name.startswith("xl/worksheets/") and re.search(rb"[<:](f|mergeCell|hyperlink)\b", part):
-                sheet = etree.fromstring(part, etree.XMLParser(resolve_entities=False))
-                _mark_missing_results(sheet, has_stand_ins)
-                _bound_ranges(sheet)
-                part = etree.tostring(sheet)
-            written.writestr(name, part)
-    return copy
+def _fit_to_load(has_stand_ins: bool, name: str, part: bytes) -> bytes:
+    if not (name.startswith("xl/worksheets/") and re.search(rb"[<:](f|mergeCell|hyperlink)\b", part)):
+        return part
+    sheet = parse_xml(part)
+    _mark_missing_results(sheet, has_stand_ins)
+    _bound_ranges(sheet)
+    return bytes(etree.tostring(sheet))
 
 
 def _mark_missing_results(sheet: Any, has_stand_ins: bool) -> None:
@@ -89,8 +83,7 @@ def _mark_missing_results(sheet: Any, has_stand_ins: bool) -> None:
 
 
 def _bound_ranges(sheet: Any) -> None:
-    """A range may take in whole columns. Of the largest, only the first cell counts."""
-    from openpyxl.utils import range_boundaries
+    """A merged range may take in whole columns, so the largest are unmerged. Hyperlinks are removed too."""
 
     def area(merge: Any) -> float:
         left, top, right, bottom = range_boundaries(merge.get("ref"))
@@ -130,7 +123,7 @@ def _shown_rows(sheet: Any) -> Iterator[list[str]]:
 
 
 def _rows_by_looks(sheet: Any, texts: dict[tuple[int, int], str]) -> tuple[set[int], set[int]]:
-    """Those with nothing but several bold words, and those with a number. Such words under numbers begin a table."""
+    """The rows of only bold words, and the rows with a number. A bold row under a row of numbers begins a table."""
     cells = [cell for place, cell in sheet._cells.items() if place in texts and cell.value is not None]
     bold = Counter(cell.row for cell in cells if cell.data_type == "s" and cell.font.bold)
     counts = Counter(cell.row for cell in cells)
@@ -139,7 +132,7 @@ def _rows_by_looks(sheet: Any, texts: dict[tuple[int, int], str]) -> tuple[set[i
 
 
 def _with_parents(sheet: Any, texts: dict[tuple[int, int], str]) -> dict[tuple[int, int], str]:
-    """An indented label that comes more than once, as in a pivot table, is told by the one that it stands under."""
+    """Add its parent labels to an indented label that comes more than once, as in a pivot table."""
     counts = Counter((column, text) for (_, column), text in texts.items())
     above: dict[int, list[tuple[float, str]]] = defaultdict(list)  # by column, with their indents
     named = {}
@@ -156,7 +149,7 @@ def _with_parents(sheet: Any, texts: dict[tuple[int, int], str]) -> dict[tuple[i
 
 
 def _charts_of_hidden_figures(sheet: Any) -> Iterator[Any]:
-    """Any other chart repeats cells that are read anyway."""
+    """The charts that draw on hidden sheets. Any other chart repeats cells that are read anyway."""
     hidden = {each.title for each in sheet.parent.worksheets if each.sheet_state != "visible"}
     for chart in (each._write() for each in sheet._charts) if hidden else []:
         if hidden & {(cells.text or "").rpartition("!")[0].strip("'") for cells in chart.iter("{*}f")}:
@@ -164,11 +157,8 @@ def _charts_of_hidden_figures(sheet: Any) -> Iterator[Any]:
 
 
 def _text_boxes(sheet: Any, archive: zipfile.ZipFile) -> Iterator[str]:
-    from lxml import etree
-
     for part in (each.target for each in sheet._rels if each.Type.endswith("/drawing")):
-        drawing = etree.fromstring(archive.read(part), etree.XMLParser(resolve_entities=False))
-        for shape in drawing.iter("{*}sp"):
+        for shape in parse_xml(archive.read(part)).iter("{*}sp"):
             is_hidden = shape.find("*/{*}cNvPr[@hidden='1']") is not None
             is_a_stand_in = shape.getparent().tag.endswith("}Fallback")  # which tells older programs what they miss
             if not is_hidden and not is_a_stand_in and (text := text_of(shape)):
