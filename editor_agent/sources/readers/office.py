@@ -13,14 +13,16 @@ from editor_agent.limits import MAX_XML_BYTES
 from editor_agent.messages import say
 from editor_agent.sources.readers.page import Unreadable
 
+_XML = (".xml", ".rels")
 
-def unpacked_size(data: bytes, suffix: str = "") -> int:
+
+def unpacked_size(data: bytes, suffixes: tuple[str, ...] = ("",)) -> int:
     """zipfile never unpacks more than a part declares, so the declared sizes can be trusted."""
-    return sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist() if part.filename.endswith(suffix))
+    return sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist() if part.filename.endswith(suffixes))
 
 
 def open_archive(data: bytes) -> ZipFile:
-    if unpacked_size(data, ".xml") > MAX_XML_BYTES:
+    if unpacked_size(data, _XML) > MAX_XML_BYTES:
         raise Unreadable(say("unpacks-too-large", megabytes=MAX_XML_BYTES // 1_000_000))
     return ZipFile(io.BytesIO(data))
 
@@ -34,7 +36,7 @@ def edited_copy(archive: ZipFile, edit: Callable[[str, bytes], bytes]) -> io.Byt
     copy = io.BytesIO()
     with ZipFile(copy, "w") as written:
         for name in archive.namelist():
-            if name.endswith((".xml", ".rels")):
+            if name.endswith(_XML):
                 written.writestr(name, edit(name, archive.read(name)))
     return copy
 
