@@ -12,8 +12,8 @@ from textwrap import wrap
 
 from benchmarks import timeline
 from benchmarks.processes import COMMAND, ROOT, measure, simulator
-from editor_agent.article import Article
 from editor_agent.language import length
+from editor_agent.storage.old_formats import read_article
 from tests.simulator import peers, web
 from tests.simulator.server import PACES
 from tests.sources.specimens import printed
@@ -31,7 +31,7 @@ def topics(count, seed=0):
 
 
 def written(folder):
-    return [Article.from_json(file.read_text("utf-8")) for file in Path(folder).glob("output/*/article.json")]
+    return [read_article(file.read_text("utf-8")) for file in Path(folder).glob("output/*/article.json")]
 
 
 def article(folder):

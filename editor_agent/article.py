@@ -9,8 +9,7 @@ import msgspec
 
 from editor_agent.addresses import is_forum
 from editor_agent.assignment import Assignment, digest, is_url
-from editor_agent.errors import BadFile
-from editor_agent.holds import Hold, from_words
+from editor_agent.holds import Hold
 from editor_agent.language import length
 from editor_agent.messages import only_words, say
 
@@ -335,12 +334,3 @@ class Article:
         for stage, used in more.items():
             usage[stage] = usage.get(stage, Usage()) + used
         return replace(self, usage=usage)
-
-    @classmethod
-    def from_json(cls, text: str) -> "Article":
-        stored = msgspec.json.decode(text)
-        if stored["format"] > FORMAT:
-            raise BadFile(say("file-too-new", name=stored["slug"]))
-        if "holds" not in stored:
-            stored["holds"] = [vars(from_words(reason)) for reason in stored["reasons"]]
-        return msgspec.convert(stored, cls)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from editor_agent import messages
 from editor_agent.messages import Message
 
 # Their words are in the catalogue. One more code, "other", carries words of its own.
@@ -47,12 +46,6 @@ class Hold:
 
 def hold(code: str, **values: object) -> Hold:
     return Hold(code, {name: str(value) for name, value in values.items()})
-
-
-def from_words(text: str) -> Hold:
-    """For an article.json that has no codes."""
-    message = messages.from_words(text, among=CODES)
-    return Hold(message.code, message.values) if isinstance(message, Message) else hold("other", text=text)
 
 
 UNSUPPORTED, SET_ASIDE = Hold("unsupported"), Hold("set-aside")

@@ -8,8 +8,8 @@ from PIL import Image
 from editor_agent.article import Article, Passage, Section, Sentence, Source
 from editor_agent.assignment import assign
 from editor_agent.draft import escape, parse_draft
-from editor_agent.holds import from_words
 from editor_agent.render.markdown import render_article
+from editor_agent.storage.old_formats import hold_from_words
 from editor_agent.storage.output_folder import pack
 
 PASSAGE = Passage.of(
@@ -32,7 +32,7 @@ def make_article(
         "sections": [section],
         "date": "2026-06-01T09:00:00+00:00",
         "model": "openai:test",
-        "holds": list(map(from_words, reasons)),
+        "holds": list(map(hold_from_words, reasons)),
     }
     return Article(**defaults | fields)
 

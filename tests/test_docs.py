@@ -2,7 +2,7 @@ import json
 import re
 from pathlib import Path
 
-from editor_agent.article import Article
+from editor_agent.storage.old_formats import read_article
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
 ROOT = Path(__file__).parent.parent
@@ -39,7 +39,7 @@ def test_every_setting_is_documented():
 
 def test_the_stored_sample_of_format_1_opens_whole():
     stored = (ROOT / "tests" / "released" / "sample-format-1" / "article.json").read_text("utf-8")
-    article = Article.from_json(stored)
+    article = read_article(stored)
     assert article.text_hash == text_hash(
         (ROOT / "tests" / "released" / "sample-format-1" / "index.md").read_text("utf-8")
     )

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from editor_agent.article import Article
 from editor_agent.holds import hold
+from editor_agent.storage.old_formats import read_article
 from tests.samples import make_article
 
 NO_JUDGE = "no capable judge checked it: it was checked by rules and word overlap only"
@@ -23,6 +23,6 @@ NO_JUDGE = "no capable judge checked it: it was checked by rules and word overla
 def test_a_record_with_words_alone_gets_its_codes_and_keeps_its_words(words, found):
     stored = json.loads(make_article().to_json()) | {"reasons": [words]}
     del stored["holds"]
-    article = Article.from_json(json.dumps(stored))
+    article = read_article(json.dumps(stored))
     assert (article.holds, article.reasons, article.status) == ([found], [words], "needs-review")
-    assert Article.from_json(article.to_json()) == article
+    assert read_article(article.to_json()) == article

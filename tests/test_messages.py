@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from editor_agent import holds, messages
-from editor_agent.article import Article, Change, ChartPlan
+from editor_agent.article import Change, ChartPlan
 from editor_agent.assignment import assign
 from editor_agent.calls import failures
 from editor_agent.errors import ArticleError, EditorError
@@ -18,6 +18,7 @@ from editor_agent.messages import Message, catalogue, from_words, in_language, j
 from editor_agent.render.charts.cells import InDoubt
 from editor_agent.runs.attempt import cause_of
 from editor_agent.settings import Settings
+from editor_agent.storage.old_formats import read_article
 from editor_agent.storage.output_folder import OutputFolder
 from tests.conftest import ROOT
 from tests.desk.serving import Served, events
@@ -162,7 +163,7 @@ def test_an_article_stores_its_reasons_and_notices_as_words():
     assert stored["reasons"] == ["the section “Cranes” was left out: none of its sentences has a source"]
     assert stored["holds"][0]["values"] == {"heading": "Cranes", "cause": "none of its sentences has a source"}
     assert (stored["changes"][0]["reason"], stored["notices"]) == (say("copied"), ["the table has gone"])
-    [reason] = Article.from_json(article.to_json()).reasons
+    [reason] = read_article(article.to_json()).reasons
     assert in_language(reason, "zh") == "小节“Cranes”未收入：其中没有一句有来源"
 
 

@@ -25,6 +25,7 @@ from editor_agent.messages import joined, say
 from editor_agent.render.charts.chart_lines import CHART, with_charts_in_step, with_tables_known
 from editor_agent.render.markdown import with_draft_flag
 from editor_agent.runs.workspace import Workspace
+from editor_agent.storage.old_formats import read_article
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 from editor_agent.writer.chart_plans import with_charts_planned
 from editor_agent.writer.headlines import (
@@ -203,7 +204,7 @@ def undo(workspace: Workspace, slug: str, version: str | None = None) -> None:
         text = text_as_shown(outputs, slug, version)
         if item.value["became"] != _wording(text):
             raise ArticleError(say("edited-after-revision"))
-        earlier = replace(Article.from_json(item.value["article"]), usage=article.usage, folder=slug)
+        earlier = replace(read_article(item.value["article"]), usage=article.usage, folder=slug)
         save(outputs, *_with_later_holds(earlier, item.value["text"], article), was=text)
         store.delete(_namespace(workspace, article), item.key)
 

@@ -18,6 +18,7 @@ from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.storage import unfinished
 from editor_agent.storage.database import storage_errors
+from editor_agent.storage.old_formats import read_article
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
 EDITIONS_REMEMBERED = 60
@@ -75,7 +76,7 @@ def attempt(
 
 def _save(workspace: Workspace, slug: str, files: dict[str, bytes]) -> Article:
     """Gives the new version as it was written. The saved one also carries the cost of those that it replaces."""
-    outputs, article = workspace.outputs, Article.from_json(files["article.json"].decode())
+    outputs, article = workspace.outputs, read_article(files["article.json"].decode())
     if outputs.is_withdrawn(slug):
         from editor_agent.render.markdown import with_draft_flag
 

@@ -1,6 +1,5 @@
 """Which topics of a list are still to be written."""
 
-import re
 from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,13 +8,14 @@ from filelock import Timeout
 
 from editor_agent.assignment import Assignment
 from editor_agent.errors import BadFile
-from editor_agent.language import HAN, Language, guess_language, profile
+from editor_agent.language import guess_language, profile
 from editor_agent.messages import say
 from editor_agent.progress import Reporter
 from editor_agent.runs.article_run import CRASHES_TO_ISOLATE
 from editor_agent.runs.attempt import Outcome
 from editor_agent.runs.workspace import Workspace
 from editor_agent.storage import replies, unfinished
+from editor_agent.storage.old_formats import was_guessed
 
 
 @dataclass(frozen=True)
@@ -83,20 +83,11 @@ def as_first_known(workspace: Workspace, assignments: list[Assignment], known: C
         if assignment.slug in known or not assignment.guessed:
             return assignment
         for other in (replace(assignment, language=language) for language in languages):
-            if other.slug in stored and _was_guessed(stored[other.slug], assignment.language):
+            if other.slug in stored and was_guessed(stored[other.slug], assignment.language):
                 return other
         return assignment
 
     return [as_stored(each) for each in assignments]
-
-
-def _was_guessed(stored: Assignment, guess: Language) -> bool:
-    if stored.guessed is not None:
-        return stored.guessed
-    # Before that was stored, a topic was taken for Chinese if it had Han characters, and else for English.
-    if stored.language == "en":
-        return not guess.startswith("zh")
-    return not guess.startswith("zh") and bool(re.search(f"[{HAN}]", stored.topic))
 
 
 def take_back(workspace: Workspace, backlog: Backlog) -> None:

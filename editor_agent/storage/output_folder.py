@@ -21,6 +21,7 @@ from editor_agent.storage import baselines, bills, replies, unfinished
 from editor_agent.storage.database import Database, Sqlite
 from editor_agent.storage.file_style import in_style_of
 from editor_agent.storage.index import Entry, Index
+from editor_agent.storage.old_formats import read_article
 
 EDITED = say("edited-since-check")
 _OUR_NAME = re.compile(r"[^.].*-[0-9a-f]{8}")
@@ -92,7 +93,7 @@ class OutputFolder:
 
     def load(self, slug: str) -> Article:
         try:
-            article = Article.from_json((self.path / slug / "article.json").read_text("utf-8-sig"))
+            article = read_article((self.path / slug / "article.json").read_text("utf-8-sig"))
         except FileNotFoundError:
             raise BadFile(say("file-missing", file=f"{slug}/article.json")) from None
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
