@@ -187,6 +187,10 @@ class Usage:
     cost: float | None = 0.0  # US dollars; None where a price is unknown
     seconds: float = 0.0
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.calls + other.calls,
@@ -304,8 +308,12 @@ class Article:
         return [source for source in dict.fromkeys(cited) if source != BRIEF]
 
     @property
+    def total_usage(self) -> Usage:
+        return sum(self.usage.values(), Usage())
+
+    @property
     def cost(self) -> float | None:
-        return sum(self.usage.values(), Usage()).cost
+        return self.total_usage.cost
 
     def name_of(self, source: Source) -> str:
         """As Markdown; empty unless it is a file that the user has named."""

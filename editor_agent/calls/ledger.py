@@ -158,7 +158,7 @@ class Ledger:
         gate_of(call.service).note_answer(self.limits.database)
         if call.has_ceiling:
             self._spent.append(usage)
-        self.report("usage", call.stage, tokens=usage.input_tokens + usage.output_tokens, cost=usage.cost)
+        self.report("usage", call.stage, tokens=usage.tokens, cost=usage.cost)
 
     def usage(self) -> dict[str, Usage]:
         return replies.usage(self.limits.database, self.key)

@@ -6,23 +6,22 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
-from editor_agent.cli import interruption
+from editor_agent.cli import process
 from editor_agent.cli.parser import build_parser
-from editor_agent.cli.process import tune_for_threads
 from editor_agent.errors import EditorError, MissingExtra, UsageError
 
 INSTALL_AND_RETRY = {"local": 3, "anthropic": 4}  # statuses for the Makefile alone, which asks for them
 
 
 def main() -> NoReturn:
-    tune_for_threads(sys.argv[1:])
+    process.tune_for_threads(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):  # cron and Windows pipes are not UTF-8 by themselves
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        interruption.wait_for_calls_on_ctrl_c()
+        process.wait_for_calls_on_ctrl_c()
         status = run(sys.argv[1:])
-        interruption.raise_if_interrupted()
+        process.raise_if_interrupted()
     except KeyboardInterrupt:
         print("editor-agent: interrupted; the same command goes on from here", file=sys.stderr)
         status = 130

@@ -52,7 +52,7 @@ def build_parser() -> Parser:
     batch.add_argument("--pick", type=int, metavar="N", help="choose the N new stories that best fit --brief")
     batch.add_argument("--every", choices=["day", "week"], help="write a dated edition of each topic")
     batch.add_argument("--queue", action="store_true", help="have workers write them, through EDITOR_DATABASE_URL")
-    worker = command("worker", "worker.worker", "write what `batch --queue` asks for", outputs=False, reports=False)
+    worker = command("worker", "write.worker", "write what `batch --queue` asks for", outputs=False, reports=False)
     worker.add_argument("--concurrency", type=int, default=8, metavar="N", help="articles at a time (default: 8)")
 
     command("status", "reports.status", "list articles, failures and spend")

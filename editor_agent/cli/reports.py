@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections import Counter
 
-from editor_agent.article import Article, Change, Sentence, Usage
+from editor_agent.article import Article, Change, Sentence
 from editor_agent.cli.display import VERDICTS, dollars, print_json, watching
 from editor_agent.errors import UsageError
 from editor_agent.language import one_line
@@ -59,7 +59,7 @@ def show(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
     for section in article.sections:
         _print_part(article, "## ", [section.heading, *section.sentences], section.changes)
     print(f"\n{'stage':<9}{'calls':>6}{'tokens in':>11}{'out':>8}{'seconds':>9}  cost")
-    for stage, used in (article.usage | {"total": sum(article.usage.values(), Usage())}).items():
+    for stage, used in (article.usage | {"total": article.total_usage}).items():
         tokens = f"{used.input_tokens:>11,}{used.output_tokens:>8,}"
         print(f"{stage:<9}{used.calls:>6}{tokens}{used.seconds:>9.1f}  {dollars(used.cost)}")
     return 0

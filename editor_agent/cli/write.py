@@ -1,4 +1,4 @@
-"""`write`, `plan`, `batch` and `graph`."""
+"""`write`, `plan`, `batch`, `worker` and `graph`."""
 
 import re
 import shlex
@@ -11,11 +11,12 @@ from typing import Any
 
 from editor_agent.article import Usage
 from editor_agent.assignment import Assignment, assign
-from editor_agent.cli.display import dollars, print_json, watching
+from editor_agent.cli.display import dollars, print_json, print_line, watching
+from editor_agent.cli.process import end_at_once_on_ctrl_c
 from editor_agent.errors import BudgetSpent, UsageError
 from editor_agent.files import read_text
 from editor_agent.outline import read_outline_file
-from editor_agent.progress import Reporter, summed_up
+from editor_agent.progress import summed_up
 from editor_agent.runs import article_run
 from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.batch import Batch, edition_options, run_batch
@@ -82,8 +83,8 @@ def batch(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
         raise UsageError("with --queue each worker uses its own EDITOR_MODEL; leave --model out")
     with watching(args.quiet, detailed=False) as watcher:
         options = _options(args) | edition_options(args.every, args.recent)
-        assignments = read_topics(args.topics, options, lambda notice: Reporter("", watcher)("notice", notice))
         workspace = Workspace(settings, outputs, watcher)
+        assignments = read_topics(args.topics, options, partial(workspace.report, "notice"))
         terms = {name: value for name in _TERMS if (value := getattr(args, name)) is not None}
         if args.pick is not None:
             from editor_agent.runs.stories import pick
@@ -108,6 +109,22 @@ def batch(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
         more = ", or a larger --budget gets further" if isinstance(done.stop, BudgetSpent) else ""
         print(f"editor-agent: stopped: {cause}. The same command goes on from here{more}.", file=sys.stderr)
     return 0 if done.ok else 1
+
+
+def worker(args: Namespace) -> int:
+    from editor_agent.runs.cluster.worker import Worker
+
+    end_at_once_on_ctrl_c()  # it then waits for its calls by itself, for as long as they take
+    settings = Settings.load()
+    if args.concurrency < 1:
+        raise UsageError("concurrency must be above 0")
+    concurrency = 1 if settings.embedded else args.concurrency
+    with Workspace.scratch(settings, print_line, settings.database_url) as workspace:  # the batch saves the articles
+        ready = Worker(workspace, concurrency)
+        model = "the embedded model" if settings.embedded else f"{settings.provider}:{settings.model}"
+        print(f"Ready to write with {model}, {concurrency} at a time.", file=sys.stderr)
+        ready.run()
+    return 0
 
 
 def graph(args: Namespace) -> int:

@@ -8,9 +8,8 @@ from pydantic import BaseModel
 
 from editor_agent.assignment import assign
 from editor_agent.desk.feed import Feed
-from editor_agent.desk.labels import language_for
 from editor_agent.desk.leftovers import Left
-from editor_agent.desk.typed_topic import write_typed
+from editor_agent.desk.pages import language_for
 from editor_agent.desk.work import Desk, Written
 from editor_agent.editing import article_save, desk_edit, house_style, revisions
 from editor_agent.editing.article_check import check_article
@@ -65,7 +64,7 @@ def articles(desk: Desk) -> JSONResponse:
 
 @router.post("/articles")
 def write(body: Topic, desk: Desk, language: Language) -> dict[str, str]:
-    slug, notice = write_typed(desk, assign(**body.model_dump()))
+    slug, notice = desk.write_typed(assign(**body.model_dump()))
     return {"slug": slug, "notice": in_language(notice, language)} if notice else {"slug": slug}
 
 

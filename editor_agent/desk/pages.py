@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
 import jinja2
+import yaml
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from markupsafe import Markup
@@ -15,7 +16,6 @@ from markupsafe import Markup
 from editor_agent.article import Article
 from editor_agent.assignment import is_url
 from editor_agent.desk.held_queue import Turn, turn_of
-from editor_agent.desk.labels import labels, language_for
 from editor_agent.desk.leftovers import Left
 from editor_agent.desk.marks import against, marked
 from editor_agent.desk.outside_edits import other_fields, outside_edits
@@ -64,13 +64,26 @@ _TEMPLATES.filters["sentence"] = lambda words: words[:1].upper() + words[1:]
 _TEMPLATES.tests["url"] = is_url
 
 
+def language_for(request: Request) -> str:
+    """The language that the editor chose, or else the browser's."""
+    wanted = request.cookies.get("desk-language") or request.headers.get("accept-language", "")
+    return "zh" if wanted.lower().startswith("zh") else "en"
+
+
+@cache
+def _labels(language: str) -> dict[str, str]:
+    """The desk's own words."""
+    both = yaml.safe_load((Path(__file__).parent / "labels.yaml").read_text("utf-8"))
+    return {name: chinese if language == "zh" else english for name, (english, chinese) in both.items()}
+
+
 def _root(request: Request) -> str:
     return str(request.scope.get("root_path", ""))
 
 
 def page(request: Request, name: str, status: int = 200, **variables: Any) -> HTMLResponse:
     language = language_for(request)
-    variables |= {"t": labels(language), "worded": partial(in_language, language=language), "root": _root(request)}
+    variables |= {"t": _labels(language), "worded": partial(in_language, language=language), "root": _root(request)}
     template = _TEMPLATES.get_template(f"{name}.html.j2")
     return HTMLResponse(template.render(variables, language=language, status=status, screen=name), status)
 

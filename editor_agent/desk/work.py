@@ -18,6 +18,7 @@ from editor_agent.messages import joined, say
 from editor_agent.progress import Reporter
 from editor_agent.runs.agent import graph_of
 from editor_agent.runs.attempt import cause_of
+from editor_agent.runs.backlog import as_first_known
 from editor_agent.runs.batch import Batch, run_batch
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -83,6 +84,31 @@ class Work:
             self._limits[slug] = Limits(self.outputs.database)
             return start("desk", self._write, assignment, workspace, self._new_feed("write", slug))
 
+    def write_typed(self, typed: Assignment) -> tuple[str, str]:
+        """A typed topic may be on the list already. Gives its slug, and a notice if its options came too late."""
+        [typed] = as_first_known(self.workspace, [typed], {entry.slug for entry in self.outputs.entries()})
+        if self.outputs.has(typed.slug):
+            written = self.outputs.index.assignments().get(typed.slug, typed)
+            return typed.slug, "" if _with_options(written, typed) == written else say("written-otherwise")
+        listed = self._unwritten(typed) or typed
+        wanted = _with_options(listed, typed)
+        if listed.brief not in ("", wanted.brief):
+            raise UsageError(say("topic-has-a-brief"))
+        if self.write(wanted) or wanted == listed:
+            return wanted.slug, ""
+        return wanted.slug, say("under-way-otherwise")
+
+    def _unwritten(self, typed: Assignment) -> Assignment | None:
+        """The listed topic that the editor means. It may be an edition, or have a language that was not typed."""
+        unwritten = self.outputs.index.assignments(unwritten=True)
+        if typed.slug in unwritten:
+            return unwritten[typed.slug]
+        for other in unwritten.values():
+            is_namesake = replace(typed, language=other.language).series == other.series
+            if is_namesake and (typed.guessed or other.language == typed.language):
+                return other
+        return None
+
     def _write(self, assignment: Assignment, workspace: Workspace, feed: Feed) -> Batch:
         try:
             batch = self._in_its_turn(assignment, replace(workspace, watcher=feed.watch, is_watched=True))
@@ -100,9 +126,7 @@ class Work:
         slug, limits = assignment.slug, self._limits[assignment.slug]
         seats = self._embedded_seat if workspace.settings.embedded else self._seats
         for stage, used in replies.usage(self.outputs.database, workspace.key(slug)).items():  # by earlier runs
-            Reporter(slug, workspace.watcher)(
-                "usage", stage, tokens=used.input_tokens + used.output_tokens, cost=used.cost
-            )
+            Reporter(slug, workspace.watcher)("usage", stage, tokens=used.tokens, cost=used.cost)
         try:
             with stops.taken_on(self.outputs, [slug]):
                 while not seats.acquire(timeout=0.2):
@@ -153,6 +177,12 @@ class Work:
             del self._feeds[key]
         feed = self._feeds[task, slug] = Feed()
         return feed
+
+
+def _with_options(listed: Assignment, typed: Assignment) -> Assignment:
+    """An option that was left empty stays as it is on the list."""
+    words, brief = typed.words or listed.words, typed.brief or listed.brief
+    return replace(listed, words=words, brief=brief, quick=typed.quick or listed.quick)
 
 
 def _answer(workspace: Workspace, slug: str, request: str, feed: Feed) -> None:

@@ -2,17 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from editor_agent.article import BRIEF
 from editor_agent.assignment import Assignment, digest
 from editor_agent.calls.run_limits import Limits
-from editor_agent.errors import ArticleError, DeadEnd, RunStopped
-from editor_agent.messages import say
+from editor_agent.errors import ArticleError, DeadEnd, RunStopped, UsageError
+from editor_agent.messages import only_words, say
 from editor_agent.outline import Outline
 from editor_agent.progress import summed_up
-from editor_agent.runs import kept_research
-from editor_agent.runs.workspace import Workspace
+from editor_agent.runs.workspace import RESEARCH, Workspace
 from editor_agent.storage import replies, unfinished
 from editor_agent.storage.database import storage_errors
 from editor_agent.storage.output_folder import pack
@@ -20,12 +22,13 @@ from editor_agent.storage.output_folder import pack
 if TYPE_CHECKING:
     from editor_agent.graph.build import Agent
     from editor_agent.graph.state import Request
-    from editor_agent.writer.job import Job
+    from editor_agent.writer.job import Job, Researched
 
 # An article that ends its process, as by using up the memory, takes its neighbours with it. Each of them is a suspect
 # until it has been tried alone.
 CRASHES_TO_ISOLATE = 2
 CRASHES_TO_PARK = 3
+RESEARCH_DAYS = 7  # for which a plan's research is used; anything older would be reported as current
 
 
 def write(
@@ -68,8 +71,38 @@ def plan(workspace: Workspace, assignment: Assignment) -> Outline:
         outline = Outline(made.title, sections, made.point, is_private=bool(assignment.sources))
         dossier = [passage for passage in content["dossier"] if passage.source != BRIEF]
         found = Researched(dossier, content["calculations"], outline.markdown, made.form)
-        kept_research.keep(workspace, assignment, job.library.own_version(), found)
+        _keep_research(workspace, assignment, job.library.own_version(), found)
     return outline
+
+
+def _keep_research(workspace: Workspace, assignment: Assignment, documents: str, researched: "Researched") -> None:
+    """What `plan` has paid for is kept for the writing that follows."""
+    terms = _research_terms(assignment, documents)
+    record = {"terms": terms, "day": str(date.today()), "is_private": bool(assignment.sources)}
+    fields = msgspec.to_builtins(researched, enc_hook=only_words)
+    with storage_errors():
+        workspace.store.put(RESEARCH, workspace.key(assignment.slug), record | fields)
+
+
+def _kept_research(workspace: Workspace, assignment: Assignment, documents: str) -> "Researched | None":
+    """`documents` is the version of the user's files. Length, voice, brief and links may differ from the plan's."""
+    from editor_agent.writer.job import Researched
+
+    with storage_errors():
+        item = workspace.store.get(RESEARCH, workspace.key(assignment.slug))
+    if not item:
+        return None
+    if item.value["is_private"] and assignment.outline and not assignment.sources:
+        raise UsageError(say("planned-from-documents"))
+    oldest = date.today() - timedelta(1 if assignment.recent == "day" else RESEARCH_DAYS)
+    is_usable = item.value["terms"] == _research_terms(assignment, documents) and item.value["day"] >= str(oldest)
+    return msgspec.convert(item.value, Researched) if is_usable else None
+
+
+def _research_terms(assignment: Assignment, documents: str) -> str:
+    return digest(
+        assignment.sources, assignment.web, assignment.recent, assignment.sites, assignment.not_sites, documents
+    )
 
 
 def _prepare(workspace: Workspace, assignment: Assignment, limits: Limits, passed_over: Collection[str]) -> "Job":
@@ -79,7 +112,7 @@ def _prepare(workspace: Workspace, assignment: Assignment, limits: Limits, passe
         job.report("notice", notice)
     if assignment.web and not replies.stages_paid(workspace.outputs.database, job.ledger.key):
         job.library.find(assignment.topic)  # it is out while LangGraph is imported
-    job = replace(workspace.with_house_style(job), researched=kept_research.kept(workspace, assignment, documents))
+    job = replace(workspace.with_house_style(job), researched=_kept_research(workspace, assignment, documents))
     _drop_stale_checkpoints(workspace, assignment, documents)
     return job
 

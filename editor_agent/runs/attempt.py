@@ -69,7 +69,7 @@ def attempt(
             return _failed(workspace, assignment, error, force)
         article = _save(workspace, slug, files)
     report("done", article.status)
-    tokens = sum(usage.input_tokens + usage.output_tokens for usage in article.usage.values())
+    tokens = article.total_usage.tokens
     notices = article.notices + article.missing_charts
     return Outcome(slug, article.topic, "written", article.status, article.reasons, notices, tokens, article.cost)
 

@@ -10,7 +10,6 @@ from editor_agent.assignment import Assignment
 from editor_agent.errors import BadFile
 from editor_agent.language import guess_language, profile
 from editor_agent.messages import say
-from editor_agent.progress import Reporter
 from editor_agent.runs.article_run import CRASHES_TO_ISOLATE
 from editor_agent.runs.attempt import Outcome
 from editor_agent.runs.workspace import Workspace
@@ -62,9 +61,7 @@ def sort_out(workspace: Workspace, assignments: list[Assignment], force: bool, l
             added.add(assignment.slug)
             if assignment.guessed and not guess_language(assignment.topic).sure:
                 name = profile(assignment.language).name
-                Reporter("", workspace.watcher)(
-                    "notice", say("language-guessed", topic=assignment.topic, language=name)
-                )
+                workspace.report("notice", say("language-guessed", topic=assignment.topic, language=name))
     return Backlog(outcomes, due, set(crashes), added)
 
 
@@ -112,7 +109,7 @@ def _forced(workspace: Workspace, slugs: set[str], changed: set[str]) -> tuple[s
     left = {slug for slug in slugs if workspace.key(slug) in marked}
     forced = left | changed if left else slugs
     if forced != slugs:
-        Reporter("", workspace.watcher)("notice", say("force-resumed", count=len(forced)))
+        workspace.report("notice", say("force-resumed", count=len(forced)))
     unfinished.force(database, [workspace.key(slug) for slug in forced - left])
     return forced, forced - left
 

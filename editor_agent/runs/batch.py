@@ -14,7 +14,6 @@ from editor_agent.calls.threads import start
 from editor_agent.errors import BudgetSpent, RunStopped, UsageError
 from editor_agent.limits import OUTAGES_TO_STOP
 from editor_agent.messages import say
-from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.backlog import Backlog, close_forced, sort_out, take_back
 from editor_agent.runs.requirements import estimate, vet
@@ -66,7 +65,7 @@ def run_batch(
         vet(settings, assignments, bool(budget))
         quote, concurrency = partial(estimate, settings), 1 if settings.embedded else concurrency
     backlog = sort_out(workspace, assignments, force, limit)
-    Reporter("", workspace.watcher)("stage", "batch", articles=len(backlog.due))
+    workspace.report("stage", "batch", articles=len(backlog.due))
     terms = limits or Limits(workspace.outputs.database)
     run = _Run(workspace, backlog, terms, lambda each: how(workspace, each, terms, force), quote, concurrency)
     with stops.taken_on(workspace.outputs, [each.slug for each in backlog.due]), terms.funded(budget):

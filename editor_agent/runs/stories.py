@@ -11,7 +11,6 @@ from editor_agent.language import tokens
 from editor_agent.language.wording import overlap
 from editor_agent.limits import MAX_ITEMS_TO_PICK
 from editor_agent.messages import say
-from editor_agent.progress import Reporter
 from editor_agent.runs.backlog import as_first_known
 from editor_agent.runs.workspace import Workspace
 from editor_agent.sources.passages import Ranking
@@ -31,7 +30,7 @@ def pick(workspace: Workspace, items: list[Assignment], count: int, brief: str) 
     """The chosen ones, and what choosing cost. Those that an earlier run chose and did not finish come first."""
     if count < 1:
         raise UsageError(say("pick-not-positive"))
-    outputs, report = workspace.outputs, Reporter("", workspace.watcher)
+    outputs, report = workspace.outputs, workspace.report
     entries = {entry.slug: entry for entry in outputs.entries()}
     items, stored = as_first_known(workspace, items, entries), outputs.index.assignments()
     is_open = {slug for slug, entry in entries.items() if entry.status in ("pending", "failed")}

@@ -13,7 +13,7 @@ from editor_agent.calls.ledger import Ledger
 from editor_agent.calls.run_limits import Limits
 from editor_agent.progress import Reporter, Watcher
 from editor_agent.settings import Settings
-from editor_agent.storage import bills, replies, unfinished
+from editor_agent.storage import replies, unfinished
 from editor_agent.storage.database import storage_errors
 from editor_agent.storage.output_folder import OutputFolder
 
@@ -72,6 +72,11 @@ class Workspace:
                 self._memory = (own.checkpointer or saver, own.store or store) if own else (saver, store)
             return self._memory
 
+    @property
+    def report(self) -> Reporter:
+        """For events of the whole run, which belong to no one article."""
+        return Reporter("", self.watcher)
+
     def key(self, slug: str) -> str:
         """The name that an article's progress is kept under."""
         return (self.prefix or self.outputs.prefix) + slug
@@ -110,7 +115,7 @@ class Workspace:
         used = replies.usage(self.outputs.database, self.key(slug))
         self.clear_progress(slug)
         if cost := sum(stage.cost or 0 for stage in used.values()):
-            bills.give_up(self.outputs.index.database, slug, cost)
+            self.outputs.index.bill_given_up(slug, cost)
 
     def clear_progress(self, slug: str) -> None:
         """The row in `unfinished` goes last: while it is there, the next run knows that there is something to clear."""

@@ -1,4 +1,6 @@
-"""A quick index of an output folder's articles, and the only record of the topics that have no folder yet."""
+"""What an output folder records of itself: a quick list of its articles, their baselines, and what they have cost.
+
+It is also the only record of the topics that have no folder yet."""
 
 import json
 import uuid
@@ -118,6 +120,45 @@ class Index:
 
     def delete_if_pending(self, slug: str) -> None:
         self.database.run("DELETE FROM articles WHERE slug = ? AND status = 'pending'", slug)
+
+    def baseline(self, slug: str) -> str | None:
+        """The article's text before any outside edit that has yet to be approved. The history cannot tell this,
+        because it gets a version only when the program replaces one."""
+        rows = self.database.run("SELECT text FROM baselines WHERE slug = ?", slug)
+        return str(rows[0][0]) if rows else None
+
+    def keep_baseline(self, slug: str, text: str) -> None:
+        self.database.run("INSERT OR REPLACE INTO baselines VALUES (?, ?)", slug, text)
+
+    def delete_baseline(self, slug: str) -> None:
+        self.database.run("DELETE FROM baselines WHERE slug = ?", slug)
+
+    def bill(self, article: Article) -> None:
+        """A bill outlives its article. It is kept by topic and date, so a copied or renamed folder counts once."""
+        topic, date = article.assignment.slug, article.date
+        if "earlier" in article.usage:  # it carries the cost of the version that it replaced
+            self.database.run(
+                """UPDATE bills SET date = ?
+                   WHERE topic = ? AND date = (SELECT max(date) FROM bills WHERE topic = ? AND date <= ?)""",
+                *(date, topic, topic, date),
+            )
+        priced = sum(used.cost or 0 for used in article.usage.values())
+        self.database.run(
+            """INSERT INTO bills VALUES (?, ?, ?)
+               ON CONFLICT (topic, date) DO UPDATE SET cost = max(cost, excluded.cost)""",
+            *(topic, date, priced),
+        )
+
+    def is_billed(self, topic: str, date: str) -> bool:
+        return bool(self.database.run("SELECT 1 FROM bills WHERE topic = ? AND date = ?", topic, date))
+
+    def bill_given_up(self, topic: str, cost: float) -> None:
+        """For paid work that will be in no article."""
+        self.database.run("INSERT INTO given_up VALUES (?, ?)", topic, cost)
+
+    def total_billed(self) -> float:
+        [(cost,)] = self.database.run("SELECT (SELECT total(cost) FROM bills) + (SELECT total(cost) FROM given_up)")
+        return float(cost)
 
     def _set(self, slug: str, **columns: object) -> None:
         places = ", ".join("?" for _ in columns)

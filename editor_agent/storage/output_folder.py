@@ -17,7 +17,7 @@ from editor_agent.errors import BadFile, EditedMeanwhile, UsageError, require_cl
 from editor_agent.files import decode, staged, write_whole
 from editor_agent.holds import WITHDRAWN
 from editor_agent.messages import say
-from editor_agent.storage import baselines, bills, replies, unfinished
+from editor_agent.storage import replies, unfinished
 from editor_agent.storage.database import Database, Sqlite
 from editor_agent.storage.file_style import in_style_of
 from editor_agent.storage.index import Entry, Index
@@ -106,7 +106,7 @@ class OutputFolder:
 
     def baseline(self, slug: str) -> str | None:
         """The text before any outside edit that has yet to be approved. Nothing, if no copy of it is left."""
-        if kept := baselines.find(self.index.database, slug):
+        if kept := self.index.baseline(slug):
             return kept
         checked = self.load(slug).text_hash
         for version in sorted((self.path / ".history" / slug).glob("*/index.md"), reverse=True):
@@ -152,7 +152,7 @@ class OutputFolder:
             if folder.exists():
                 folder.rename(self._next_version(slug))
             draft.rename(folder)
-        baselines.delete(self.index.database, slug)
+        self.index.delete_baseline(slug)
         self._index(slug)
 
     def update(self, article: Article, text: str, was: str, pictures: Mapping[str, bytes] | None = None) -> None:
@@ -176,7 +176,7 @@ class OutputFolder:
         if self.has(slug):
             self._index(slug)  # for its latest cost
             (self.path / slug).rename(self._next_version(slug))
-        baselines.delete(self.index.database, slug)
+        self.index.delete_baseline(slug)
         self.index.delete(slug)
 
     def _replace(self, slug: str, files: Mapping[str, bytes], was: str) -> None:
@@ -189,9 +189,9 @@ class OutputFolder:
             if self.text(slug) != was:
                 raise EditedMeanwhile(say("edited-meanwhile"))
             old_version.rename(self._next_version(slug))
-        baseline = baselines.find(self.index.database, slug)
+        baseline = self.index.baseline(slug)
         if "index.md" in files and baseline and text_hash(baseline) == text_hash(was):
-            baselines.keep(self.index.database, slug, files["index.md"].decode())
+            self.index.keep_baseline(slug, files["index.md"].decode())
         self._index(slug)
 
     def _styled(self, slug: str, files: Mapping[str, bytes]) -> Mapping[str, bytes]:
@@ -236,14 +236,14 @@ class OutputFolder:
         listed = {entry.slug for entry in self.entries()}
         progress = replies.progress(self.database, self.prefix)
         saved = unfinished.saved_dates(self.database, self.prefix)
-        billed = {slug for slug, date in saved.items() if bills.has(self.index.database, slug, date)}
+        billed = {slug for slug, date in saved.items() if self.index.is_billed(slug, date)}
         under_way = sum(progress[slug].cost or 0 for slug in progress.keys() & (listed - billed))
-        return bills.total(self.index.database) + under_way
+        return self.index.total_billed() + under_way
 
     def spent_on(self, slug: str) -> Usage:
         """All that the folder's article has cost. The index remembers the money when `article.json` is lost."""
         try:
-            return sum(self.load(slug).usage.values(), Usage())
+            return self.load(slug).total_usage
         except BadFile:
             return Usage(cost=self.index.cost(slug))
 
@@ -266,9 +266,9 @@ class OutputFolder:
             return
         is_checked = text_hash(text) == article.text_hash
         reasons = article.reasons if is_checked else [*article.reasons, EDITED]
-        if is_checked and not (reasons and baselines.find(self.index.database, slug)):
-            baselines.keep(self.index.database, slug, text)
-        bills.record(self.index.database, article)
+        if is_checked and not (reasons and self.index.baseline(slug)):
+            self.index.keep_baseline(slug, text)
+        self.index.bill(article)
         self.index.record(article, plain(article.title.text), reasons, stamp)
 
     def assignment(self, slug: str) -> Assignment:

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from editor_agent.desk.outside_edits import outside_edits
 from editor_agent.editing import desk_edit
-from editor_agent.storage import baselines
 from tests.desk.serving import outside
 from tests.samples import make_article, shelve
 
@@ -64,7 +63,7 @@ def test_without_a_baseline_the_history_has_the_text_as_it_was_checked(outputs):
     slug = held(outputs)
     checked = outputs.text(slug)
     desk_edit.edit(outputs, slug, "title", "The port", None)
-    baselines.delete(outputs.index.database, slug)
+    outputs.index.delete_baseline(slug)
     assert outputs.baseline(slug) == checked
 
 

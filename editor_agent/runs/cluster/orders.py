@@ -15,7 +15,6 @@ from editor_agent.assignment import Assignment
 from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import RunStopped
 from editor_agent.messages import say
-from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import attempt
 from editor_agent.runs.batch import Batch, run_batch
 from editor_agent.runs.cluster.jobs import QUEUE, STALLED, TASK, open_queue, refuse_local_sources, result_of
@@ -44,7 +43,7 @@ class _Orders:
     def __init__(self, workspace: Workspace) -> None:
         self._database, self._run = open_queue(workspace.outputs), uuid.uuid4().hex
         self._app = App(connector=SyncPsycopgConnector()).open(self._database.pool)
-        self._report = Reporter("", workspace.watcher)
+        self._report = workspace.report
         self._quotes: dict[object, float] = {}
         self._lock = threading.Lock()
         self._under_way: set[str] = set()

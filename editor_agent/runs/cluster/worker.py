@@ -3,9 +3,11 @@
 import asyncio
 import base64
 import json
+import threading
 import uuid
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +26,6 @@ from editor_agent.progress import Reporter
 from editor_agent.runs.agent import graph_of
 from editor_agent.runs.article_run import CRASHES_TO_ISOLATE, CRASHES_TO_PARK, write
 from editor_agent.runs.attempt import cause_of
-from editor_agent.runs.cluster.isolation import Isolation
 from editor_agent.runs.cluster.jobs import HEARTBEAT, QUEUE, STALLED, TASK, failed, open_queue, refuse_local_sources
 from editor_agent.runs.requirements import estimate, vet
 from editor_agent.runs.workspace import Workspace
@@ -48,6 +49,33 @@ class _Connector(procrastinate.PsycopgConnector):
     listen_notify = _tireless(procrastinate.PsycopgConnector.listen_notify)
 
 
+class _Isolation:
+    """A worker's articles run side by side, but one that is suspected of crashing it runs alone."""
+
+    def __init__(self) -> None:
+        self._door = threading.Lock()
+        self._someone_left = threading.Condition()
+        self._inside = 0
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with self._door:
+            with self._someone_left:
+                self._someone_left.wait_for(lambda: self._inside == 0)
+            yield
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        with self._door, self._someone_left:
+            self._inside += 1
+        try:
+            yield
+        finally:
+            with self._someone_left:
+                self._inside -= 1
+                self._someone_left.notify_all()
+
+
 class Worker:
     def __init__(self, workspace: Workspace, concurrency: int) -> None:
         self._workspace, self._database = workspace, open_queue(workspace.outputs)
@@ -67,7 +95,7 @@ class Worker:
         self._jobs: set[int | None] = set()
         self._held: dict[str, Limits] = {}  # by the name under which each order is held
         self._stopping = False
-        self._isolation = Isolation()
+        self._isolation = _Isolation()
 
     def run(self) -> None:
         """Until interrupted. Then the calls in flight are waited for and kept, and other workers go on from there."""
