@@ -30,17 +30,17 @@ class Source:
     url: str = ""
     date: str = ""  # ISO, as exact as it is known
     page: str = ""  # of a PDF or a deck: 7, or 7–8
-    link: str | None = None  # what is printed, where `url` is only a name for the page; empty if nothing may be
+    link: str | None = None  # printed in place of a `url` that only names the page; if empty, nothing is printed
     file: str = field(default="", compare=False)  # of a document: a hash of its path
 
     @property
     def key(self) -> str:
-        """The same for all its pages."""
+        """Identifies the source, and is the same for every page of a document."""
         return self.url or self.title
 
     @property
     def address(self) -> str:
-        """One that leads to it, if any does."""
+        """The address to give a reader. It is empty if there is none."""
         return self.url if self.link is None else self.link
 
     @property
@@ -83,7 +83,7 @@ class Passage:
 
     @property
     def words(self) -> str:
-        """For a person to read: a heading ends in a colon, and has no marks. In code, those begin a comment."""
+        """The text for a person to read: "## Heading" becomes "Heading:". Code is left alone, for its # comments."""
         return self.text if "```" in self.text else re.sub(r"(?m)^#{1,6} +(.*?)[:：]?$", r"\1:", self.text)
 
     def is_beside(self, other: "Passage") -> bool:
@@ -93,7 +93,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Operand:
-    """Words that give a value. They stand in a passage or an earlier sentence, or else are today's date."""
+    """One value of a formula, with its words in a passage or an earlier sentence. Or else it is today's date."""
 
     words: str
     value: str
@@ -128,7 +128,7 @@ class Sentence:
     verdict: Verdict = "unchecked"
     reason: str = ""
     repaired: bool = False
-    evidence: list[str] = field(default_factory=list)  # for each cited passage, its words that bear on it, if any
+    evidence: list[str] = field(default_factory=list)  # for each cited passage, the words that bear on the sentence
     own: bool = False  # a person wrote it, so it may be flagged and never mended
     lapsed: bool = False  # it had passed, until its source changed
     workings: list[Working] = field(default_factory=list)
@@ -141,7 +141,7 @@ class Sentence:
         return self.verdict == "unsupported" and not self.approved
 
     def quotations(self, passages: dict[str, Passage]) -> list[tuple[Passage, str]]:
-        """Each passage that bears on it, with its words that do. Until it has been checked, all of them whole."""
+        """Each cited passage with the words that bear on this sentence. Before the check, that is all its words."""
         cited = [passages[cite] for cite in self.cites]
         quoted = self.evidence or [passage.words for passage in cited]
         return [(passage, words) for passage, words in zip(cited, quoted, strict=False) if words]
@@ -163,7 +163,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Link:
-    """One of the user's, on those words of that sentence."""
+    """A link that the user asked for, and the words of a sentence that carry it."""
 
     sentence: str
     words: str
@@ -204,14 +204,14 @@ class Usage:
 
 @dataclass(frozen=True)
 class ChartPlan:
-    """What a model said that a table's chart is. With no subject, it makes none, or an older one stands for it."""
+    """A model's plan for a table's chart. With no subject, no chart is drawn, though an older chart may stay."""
 
     cells: list[list[str]]  # the table as it was then, with its header
-    headline: str = ""  # which is true of those figures alone
-    subject: str = ""  # which stays true when they change
+    headline: str = ""  # true only of the figures in `cells`
+    subject: str = ""  # stays true when the figures change
     unit: str = ""
     is_across: bool = False  # the table is turned first, as its rows are the series
-    labels: int = 0  # the column that has them
+    labels: int = 0  # the column that holds the labels
     series: list[str | None] = field(default_factory=list)  # for each column, its name if it is drawn
     points: list[str | None] = field(default_factory=list)  # for each row that is drawn, its first day or nothing
     decimal_mark: str = "."
@@ -242,9 +242,9 @@ class Article:
     text_hash: str = ""  # of index.md as it was checked or approved
     dossier: list[Passage] = field(default_factory=list)  # all that its writers were shown
     example: str = ""  # the made-up names and values that its code uses
-    form: str = "feature"  # whose craft it was written to
+    form: str = "feature"  # the form of article, one of those in prompts/forms
     close_to_sources: bool = False  # its sentences are its sources' own, and it says so
-    links: list[Link] = field(default_factory=list)  # as it was written; from then on, they are the text's
+    links: list[Link] = field(default_factory=list)  # as first written; after that, only index.md is kept up
     charts: list[ChartPlan] = field(default_factory=list)
     fingerprints: dict[str, str] = field(default_factory=dict)  # of its sources as they were last read, by key
     names: dict[str, str] = field(default_factory=dict)  # what the footnotes call the user's files, by title
@@ -274,7 +274,7 @@ class Article:
 
     @property
     def missing_charts(self) -> list[str]:
-        """A notice for each."""
+        """A notice for each table whose chart could not be drawn."""
         missing = [plan for plan in self.charts if plan.is_withheld and plan.why_not]
         return [say("table-without-chart", header=" | ".join(plan.cells[0]), cause=plan.why_not) for plan in missing]
 

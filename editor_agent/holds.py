@@ -1,10 +1,10 @@
-"""Why an article is held for review: a code with its values. Code decides by those, and words are for showing."""
+"""Why an article is held for review: a code with its values. The program decides by the code, and shows the words."""
 
 from dataclasses import dataclass, field
 
 from editor_agent.messages import Message
 
-# Their words are in the catalogue. One more code, "other", carries words of its own.
+# The words of these codes are in `messages.toml`. One more code, "other", carries words of its own.
 CODES = (
     "much-removed",
     "step-removed",
@@ -14,7 +14,7 @@ CODES = (
     "disputed",
     "no-lead",
     "unsourced-code",
-    "some-unsourced-code",  # only where no codes were stored
+    "some-unsourced-code",  # only in articles from 0.1.0
     "one-site",
     "no-judge",
     "flagged",
@@ -30,7 +30,7 @@ CODES = (
     "updated",
     "withdrawn",
 )
-FROM_OUTSIDE = ("source-changed", "source-gone", "withdrawn")  # no fault of any one version of the text
+FROM_OUTSIDE = ("source-changed", "source-gone", "withdrawn")  # no change to the text caused these
 WITHOUT_A_JUDGE = ("no-judge", "flagged")
 
 

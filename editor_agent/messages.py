@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-# A source, a service or a judge could say these too, so they are never known by their words.
+# A source, a service or a judge could use the same words as these messages, so `from_words` never matches them.
 _COMMONPLACE = (
     "joined",
     "about",
@@ -22,8 +22,8 @@ _COMMONPLACE = (
 
 
 class Message(str):
-    """Its English words, which also know their code and values. So it can go wherever text can, and still be stored by
-    its code, or be shown in Chinese. A value may be a message in its turn."""
+    """English text that also knows its code and values. So a message can go wherever text can, and still be stored by
+    its code or be shown in Chinese. A value may itself be a message."""
 
     code: str
     values: dict[str, str]
@@ -46,7 +46,7 @@ def say(code: str, /, **values: object) -> Message:
 
 
 def joined(texts: Sequence[str]) -> str:
-    """With semicolons between them. Each keeps its code."""
+    """The texts with semicolons between them. Each message keeps its code."""
     if len(texts) < 2:
         return texts[0] if texts else ""
     half = len(texts) // 2  # so that a long list nests only a few levels deep
@@ -79,7 +79,7 @@ def only_words(message: Message) -> str:
 
 
 def to_stored(text: str) -> Any:
-    """As JSON data. The words are for a version that no longer has the code."""
+    """The text as JSON data. Its words are stored too, for a release that does not know the code."""
     if not isinstance(text, Message):
         return text
     return {"code": text.code, "values": {name: to_stored(value) for name, value in text.values.items()}, "words": text}
@@ -95,7 +95,7 @@ def from_stored(stored: Any) -> str:
 
 
 def from_words(text: str, among: Container[str] | None = None) -> str:
-    """The message that has those words, if any has. A verdict's reason is stored as words, as all were at first."""
+    """The message that has those words, or else the text itself. A verdict's reason is stored only as words."""
     if isinstance(text, Message):
         return text
     for code, pattern in _patterns():
@@ -106,7 +106,7 @@ def from_words(text: str, among: Container[str] | None = None) -> str:
 
 @cache
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    """Those with the most words of their own come first."""
+    """The messages with the most fixed words come first, because they match least by chance."""
     templates = sorted(catalogue().items(), key=lambda each: -len(re.sub(r"\{\w+\}", "", each[1]["en"])))
     return [(code, _pattern(words["en"])) for code, words in templates if code not in _COMMONPLACE]
 

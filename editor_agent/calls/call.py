@@ -25,7 +25,7 @@ class Rate:
 @dataclass(frozen=True)
 class Call(Generic[T]):
     stage: str
-    service: str  # its rate limit is this service's
+    service: str  # whose rate limit and pace apply
     request: object  # whatever makes two calls the same call
     send: Callable[[str], tuple[Any, Usage]]  # takes what was wrong with the last reply; gives JSON data
     accept: Callable[[Any], T]  # raises BadReply to ask again

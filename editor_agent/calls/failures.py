@@ -15,7 +15,8 @@ UNUSABLE_PROXY = say("proxy-unusable")
 
 _CODE = r".*'code': '?"
 # Each pattern is matched from the start of "<status> <service> <body>", and the first that fits holds. Most go by the
-# body alone, since any provider can be reached as `openai:` or through a reseller. Then come its error and its message.
+# body alone, since any provider can be reached as `openai:` or through a reseller.
+# After the pattern come the type of the error and the code of its message.
 _MEANINGS: list[tuple[str, type[EditorError], str]] = [
     (r"(200|40[03]) .*(content exists risk|moderation|content[_ ](policy|filter)|flagged)", Refused, ""),
     (rf"(200|400) (.*data_?inspection_?failed|{_CODE}1301\b)", Refused, ""),  # DashScope, GLM
@@ -69,7 +70,7 @@ def failure(service: Service, status: int, body: Any, headers: Mapping[str, str]
 
 
 def _words(body: Any) -> str:
-    """Each service wraps them in its own way."""
+    """The words of an error, which each service wraps in its own way."""
     if isinstance(body, list) and body:
         return _words(body[0])
     if isinstance(body, dict):

@@ -61,12 +61,12 @@ class _Helper:
 
 @cache
 def _helper(_process: int) -> _Helper:
-    """A forked process needs its own."""
+    """A forked process needs its own helper."""
     return _Helper()
 
 
 def in_helper(work: Callable[..., T], *arguments: Any, seconds: float = 600) -> T:
-    """`work` is a function at the top of a module. What it raises is raised here. Its `seconds` start at its turn."""
+    """`work` is a function at the top of a module. What it raises is raised here. `seconds` count from its start."""
     while True:
         with _asking:
             if _helper(os.getpid()).process.poll() is not None:

@@ -16,7 +16,7 @@ class InFlight:
 
     @contextmanager
     def call(self) -> Iterator[None]:
-        """From the sending until the reply is saved. Once closed, a new call waits for the end, and is never sent."""
+        """Counts a call until its reply is saved. After `close`, a new call waits for `end` and is never sent."""
         with self._changed:
             is_allowed = not self._is_closed
             self._count += is_allowed
@@ -31,13 +31,13 @@ class InFlight:
                 self._changed.notify_all()
 
     def close(self) -> int:
-        """Gives how many are out."""
+        """Let no more calls go out. Gives the number that are out."""
         with self._changed:
             self._is_closed = True
             return self._count
 
     def wait(self, seconds: float) -> int:
-        """Gives how many are still out."""
+        """Gives the number of calls that are still out."""
         with self._changed:
             self._changed.wait_for(lambda: not self._count, seconds)
             return self._count

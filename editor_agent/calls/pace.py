@@ -18,7 +18,7 @@ from editor_agent.storage import paces
 from editor_agent.storage.database import Database
 
 ANSWERS_FOR_A_SEAT = 10  # so at a fixed limit, about one call in this many is refused
-_TIMES_LONGER, _MOST_EXTRA = 8, 10  # of a pause that is to let an allowance build up; the second is in seconds
+_TIMES_LONGER, _MOST_EXTRA = 8, 10  # after a repeated refusal, pause 8 times as long, but at most 10 s more
 _POLL = 0.05  # seconds between two looks at what other processes are doing
 
 
@@ -57,8 +57,8 @@ class Gate:
         """For a call that still has its seat. Gives how often in a row the service has taken nothing at all: 0 while
         other calls are out, since it is then only at its limit.
 
-        `retry_after` gives back only enough for this one call. So if the last refusal was recent, all wait longer: an
-        allowance builds up meanwhile, and none of it is lost."""
+        Waiting `retry_after` frees only enough allowance for this one call. So if the last refusal was recent, all
+        calls wait longer. The allowance builds up meanwhile, and none of it is lost."""
         self._is_paced = True
         if retry_after > MAX_RETRY_AFTER:  # nobody waits that long: the call is given up
             retry_after = 0
@@ -114,5 +114,5 @@ def gate_of(service: str) -> Gate:
 
 @cache
 def _gate(service: str, _process: int) -> Gate:
-    """A forked process needs its own."""
+    """A forked process needs its own gate."""
     return Gate(service)

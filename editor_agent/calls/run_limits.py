@@ -61,7 +61,7 @@ class Limits:
 
     @contextmanager
     def reserving(self, worst_cost: Callable[[], float], patience: float) -> Iterator[Reserve]:
-        """Set a call's worst case aside. If it does not fit, wait for calls in flight, which seldom cost theirs."""
+        """Set a call's worst case aside. If it does not fit, wait for calls in flight, which mostly cost less."""
         if not self.budget:
             yield Reserve(0)
             return

@@ -45,7 +45,7 @@ def all_at_once(work: Callable[[Any], T], items: Iterable[object]) -> list[T]:
 
 def within(seconds: float, name: str, work: Callable[[], T]) -> T:
     """A wall-clock deadline. A read timeout is none: a server can send a blank line every few seconds for ever.
-    Such work would never give a pool's thread back, so it has one that nobody waits for, not even at exit."""
+    Such work would never give a pool's thread back, so it gets a thread that nobody waits for, not even at exit."""
     future: Future[T] = Future()
 
     def run() -> None:

@@ -10,7 +10,7 @@ from editor_agent.cli import process
 from editor_agent.cli.parser import build_parser
 from editor_agent.errors import EditorError, MissingExtra, UsageError
 
-INSTALL_AND_RETRY = {"local": 3, "anthropic": 4}  # statuses for the Makefile alone, which asks for them
+INSTALL_AND_RETRY = {"local": 3, "anthropic": 4}  # exit statuses that have the Makefile install an extra
 
 
 def main() -> NoReturn:

@@ -35,7 +35,7 @@ from editor_agent.writer.job import Job
 _PATIENCE = 60  # seconds for a model's reply
 _PASSAGE = Passage.of(Source("Port news"), "The new crane was built in Leeds and shipped to Hull.")
 _QUERY = "solar power"
-_PAGES = 3  # that are tried, since any one site may refuse
+_PAGES = 3  # several pages are tried, since any one site may refuse
 _CLAIMS = {"The crane was built in Leeds.": True, "The crane went from Hull to Leeds.": False}
 
 
@@ -58,7 +58,7 @@ def doctor(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
             if trial.needs in failed:
                 failed.add(trial.name)
                 continue
-            job = workspace.job(assign("doctor", lang="en"))  # a new one, so that a refused key stops only its own
+            job = workspace.job(assign("doctor", lang="en"))  # a job for each, so a refused key stops one trial
             job.ledger.patient = False
             try:
                 finding = trial.run(job)
@@ -132,7 +132,7 @@ def _embedded(job: Job) -> str:
 
 def _model(job: Job) -> str:
     """A free key may have only twenty requests a day. So when all is well, this trial and the next two make two
-    calls between them, and the job.ledger gives each reply again to the trial that follows."""
+    calls between them, and the ledger gives each reply again to the trial that follows."""
     model, settings = job.model, job.settings
     try:
         _first_turn(model)
@@ -150,7 +150,7 @@ def _first_turn(model: Model) -> AIMessage:
 
 
 def _second_turn(model: Model, sum_asked: str, listen: Listener | None) -> None:
-    """It hands the first turn back, and asks for another call."""
+    """Answer the model's first tool call, and ask for another."""
     reply = _calling(_first_turn(model))
     answers = [ToolMessage("391", tool_call_id=call["id"]) for call in reply.tool_calls]
     messages = [*model.prompt("trial-tools"), reply, *answers, *model.prompt("trial-tools-again", sum=sum_asked)]

@@ -1,4 +1,4 @@
-"""`check FILE`."""
+"""`check FILE`, for a draft that the user wrote."""
 
 import sys
 from argparse import Namespace
@@ -13,7 +13,7 @@ _SHOWN = 300  # characters of a source
 
 
 def is_draft(name: str, output: Path) -> bool:
-    """An argument with a suffix or a slash is a file, unless it is an article's."""
+    """An argument with a suffix or a slash is a file, unless it leads to an article's folder."""
     path = Path(name).expanduser()
     if not path.suffix and path.name == name:
         return False

@@ -11,7 +11,7 @@ from types import FrameType
 from editor_agent.calls.in_flight import IN_FLIGHT
 from editor_agent.limits import INTERRUPT_SECONDS
 
-_START_SECONDS = 8  # by which the libraries have been imported
+_START_SECONDS = 8  # by this time the libraries have been imported
 # Each thread would keep freed memory for itself, and each core eight heaps. Together they add a third to the memory.
 _LEAN_HEAPS = "glibc.malloc.tcache_count=1:glibc.malloc.arena_max=2"
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -32,8 +32,8 @@ def tune_for_threads(arguments: list[str]) -> None:
 
 
 def _collect_sooner() -> None:
-    """What finished articles leave is cleared only when it comes to a quarter of all objects, and the libraries have
-    half a million. Frozen, those do not count."""
+    """Python collects old garbage only when it comes to a quarter of all objects, and the libraries alone have half
+    a million objects. Once those are frozen, they do not count."""
     gc.freeze()
     gc.collect()
     gc.set_threshold(10_000, 3, 3)
@@ -59,7 +59,7 @@ def raise_if_interrupted() -> None:
 
 
 def _on_the_first(number: int, _frame: FrameType | None) -> None:
-    """It returns at once, as this very thread may have a call out."""
+    """The handler must return at once, because this very thread may have a call out."""
     end_at_once_on_ctrl_c()
     _winding_down.set()
     threading.Thread(target=_wind_down, args=[signal.Signals(number)], daemon=True).start()

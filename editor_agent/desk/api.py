@@ -20,7 +20,7 @@ from editor_agent.publish import takedown
 router = APIRouter(prefix="/api")
 
 Language = Annotated[str, Depends(language_for)]
-# A browser keeps six connections to a server, so its pages ask again and again instead of holding one each.
+# A browser keeps six connections to a server, so the pages poll with `after` and hold no stream open.
 After = Annotated[int | None, Query(ge=0)]
 
 

@@ -1,4 +1,4 @@
-"""Who may come in.
+"""Who may use the desk: only a request with its token, or with the cookie that the token earns.
 
 A browser sends a host's cookies to every one of its ports. So the pages stand under a path that is made from the token,
 and the cookie is sent only to that path.

@@ -35,7 +35,7 @@ class Feed:
         self._lock = threading.RLock()
 
     def watch(self, event: Event) -> None:
-        """A watcher for a run. The end is left to `end`, for when the run has let go of the article."""
+        """A watcher for a run. `end` sends the last event, once the run has let go of the article."""
         if not event.slug or event.kind in ("done", "error"):
             return
         with self._lock:
@@ -78,7 +78,7 @@ class Feed:
         return lines
 
     async def stream(self, language: str) -> AsyncIterator[str]:
-        """All of them, from the first to the last. A waiting reader holds no thread."""
+        """Every event, from the first to the last. A waiting reader holds no thread."""
         news, sent = asyncio.Event(), 0
         wake = partial(asyncio.get_running_loop().call_soon_threadsafe, news.set)
         with self._lock:

@@ -1,7 +1,7 @@
 """An article's place among those that are held for review.
 
-One that is approved on the way still counts, so that "4 of 20" is followed by "5 of 20". The page's address names
-those, each by a short mark.
+An article that is approved on the way still counts, so that "4 of 20" is followed by "5 of 20". The page's address
+names those articles, each by a short mark.
 """
 
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ from editor_agent.storage.index import Entry
 class Turn:
     number: int  # from 1; 0 for an article that is not in the queue
     total: int
-    following: str  # the slug of the next that is held, if any is
-    goes_round: bool  # that one stands earlier in the queue
-    counted: str  # for the address of this page and the next
+    following: str  # the slug of the next held article, if there is one
+    goes_round: bool  # the next held article stands earlier in the queue
+    counted: str  # the marks to put in the address of this page and the next
 
 
 def turn_of(slug: str, entries: list[Entry], counted: str) -> Turn:

@@ -23,11 +23,11 @@ _ON_PURPOSE = say("run-stopped", cause=STOPPED_AT_DESK)
 class Leftovers:
     def __init__(self, work: Work) -> None:
         self._work, self._outputs = work, work.outputs
-        self._waiting: dict[str, Limits] = {}  # by slug, those of the batch that is yet to start the topic
+        self._waiting: dict[str, Limits] = {}  # by slug, the limits of the batch that will start the topic
         self._lock = threading.RLock()
 
     def causes(self) -> dict[str, str]:
-        """By slug. A topic that the editor has stopped is not started again with the rest."""
+        """Why each topic was left, by slug. A topic that the editor has stopped is not started again with the rest."""
         with self._lock:
             causes = stops.causes(self._outputs)
             return {slug: cause for slug, cause in causes.items() if cause != _ON_PURPOSE and self._is_idle(slug)}
@@ -51,7 +51,7 @@ class Leftovers:
         return slugs
 
     def stop(self) -> None:
-        """No more of them are started. Those that are under way have a Stop of their own."""
+        """Start no more topics. Each topic that is under way has its own Stop button."""
         with self._lock:
             for limits in self._waiting.values():
                 limits.halt(RunStopped(say("rest-stopped-at-desk")))

@@ -18,7 +18,7 @@ _SLACK = 80  # characters that may stand between two sentences and belong to nei
 
 
 def marked(html: Markup, sentences: list[Sentence], first: int) -> Markup:
-    """Each sentence's text in spans that carry its number, counted from `first`. One that is not found is left bare."""
+    """Each sentence's text in spans that carry its number, counted from `first`. A sentence not found gets none."""
     pieces = _TAG.split(str(html))
     texts = {place: unescape(pieces[place]) for place in range(0, len(pieces), 2)}
     spots = [(place, at) for place, text in texts.items() for at, letter in enumerate(text) if _counts(letter)]
@@ -50,7 +50,7 @@ def marked(html: Markup, sentences: list[Sentence], first: int) -> Markup:
 
 
 def against(text: str, others: list[str]) -> Markup:
-    """The text, with the words in bold that its other version lacks, if one of `others` is that."""
+    """If one of `others` is another version of the text, the words that this other version lacks are made bold."""
     words = _WORD.findall(text)
     matchers = (SequenceMatcher(None, words, _WORD.findall(other), autojunk=False) for other in others)
     nearest = max(matchers, key=SequenceMatcher.ratio, default=None)

@@ -35,12 +35,12 @@ def outside_edits(outputs: OutputFolder, slug: str, text: str) -> list[Differenc
 
 
 def other_fields(front: dict[str, Any]) -> dict[str, str]:
-    """Those that have no place of their own on the page."""
+    """The fields of the front matter that have no place of their own on the page."""
     return {name: words for name, words in _fields(front).items() if name not in ("title", "description")}
 
 
 def _fields(front: dict[str, Any]) -> dict[str, str]:
-    """Without `draft`, which checking and approving set."""
+    """`draft` is left out, because checking and approving set it."""
     return {str(name): _words(value) for name, value in front.items() if name != "draft"}
 
 

@@ -26,7 +26,7 @@ from editor_agent.storage import replies, stops
 from editor_agent.storage.index import Entry
 
 AT_ONCE = 8  # articles being written; the rest wait their turn
-FEEDS_KEPT = 200  # that have ended
+FEEDS_KEPT = 200  # feeds whose work has ended
 STATES = ["writing", "needs-review", "failed", "parked", "stopped", "ready", "pending"]  # in the list's order
 STOPPED_AT_DESK = say("stopped-at-desk")
 
@@ -56,13 +56,13 @@ class Work:
         return feed is not None and not feed.ended
 
     def state(self, entry: Entry, stopped: Container[str] = ()) -> str:
-        """Its status, or "writing" if the desk or any other run is at it, or "stopped" if it waits among those."""
+        """The entry's status, or "writing" while any run is at it, or "stopped" if it is pending and in `stopped`."""
         if not entry.is_written and (self.busy("write", entry.slug) or self.outputs.is_in_use(entry.slug)):
             return "writing"
         return "stopped" if entry.status == "pending" and entry.slug in stopped else entry.status
 
     def listed(self) -> list[tuple[Entry, str]]:
-        """Each with its state. What needs the editor comes first; within each state, the newest."""
+        """Each entry with its state. What needs the editor comes first; within each state, the newest."""
         stopped = stops.causes(self.outputs)
         rows = [(entry, self.state(entry, stopped)) for entry in self.outputs.entries()]
         return sorted(rows, key=lambda row: STATES.index(row[1]))
@@ -74,7 +74,7 @@ class Work:
         raise HTTPException(404, say("no-such-article"))
 
     def write(self, assignment: Assignment) -> "Future[Batch] | None":
-        """Nothing is paid for twice: a topic that is written or under way is left to itself, and gives nothing."""
+        """Nothing is paid for twice: a topic that is written or under way is left alone, and gives None."""
         slug = assignment.slug
         with self._lock:
             if self.outputs.has(slug) or self.busy("write", slug) or self.outputs.is_in_use(slug):

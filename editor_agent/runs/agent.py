@@ -84,7 +84,7 @@ def graph_of(workspace: Workspace) -> Agent:
 
 
 class AgentBuilder(StateGraph[State, None, Request, Result]):
-    """Every copy of an agent keeps it as its `builder`, and so has the tools and settings that it was built with."""
+    """Every copy of an agent keeps this as its `builder`, and so knows the tools and settings it was built with."""
 
     def __init__(self, tools: Sequence[BaseTool], settings: Settings | None) -> None:
         super().__init__(State, input_schema=Request, output_schema=Result)
@@ -109,7 +109,7 @@ class AgentBuilder(StateGraph[State, None, Request, Result]):
 
     @contextmanager
     def _job(self, given: Job | None, state: State, config: RunnableConfig, is_last: bool) -> Iterator[Job]:
-        """One of our own is kept from stage to stage, as it holds the pages that have been read."""
+        """A job that is made here is kept from stage to stage, because it holds the pages that have been read."""
         if given:
             yield given
             return

@@ -34,7 +34,7 @@ RESEARCH_DAYS = 7  # for which a plan's research is used; anything older would b
 def write(
     workspace: Workspace, assignment: Assignment, limits: Limits, passed_over: Collection[str] = ()
 ) -> dict[str, bytes]:
-    """The files of the article's folder. Its progress is kept until `clear_progress`, for when they are safe."""
+    """The files of the article's folder. The caller saves them, and only then calls `clear_progress`."""
     database, key = workspace.outputs.database, workspace.key(assignment.slug)
     unfinished.count_crash(database, key)
     try:
@@ -111,14 +111,14 @@ def _prepare(workspace: Workspace, assignment: Assignment, limits: Limits, passe
     for notice in summed_up(job.library.left_out()):
         job.report("notice", notice)
     if assignment.web and not replies.stages_paid(workspace.outputs.database, job.ledger.key):
-        job.library.find(assignment.topic)  # it is out while LangGraph is imported
+        job.library.find(assignment.topic)  # the search runs while LangGraph is imported
     job = replace(workspace.with_house_style(job), researched=_kept_research(workspace, assignment, documents))
     _drop_stale_checkpoints(workspace, assignment, documents)
     return job
 
 
 def _drop_stale_checkpoints(workspace: Workspace, assignment: Assignment, documents: str) -> None:
-    """Paid replies stay: one is used again only for the very same request."""
+    """Paid replies stay, because a reply is used again only for the very same request."""
     from editor_agent.graph.state import CHECKPOINT_VERSION
 
     database, key, settings = workspace.outputs.database, workspace.key(assignment.slug), workspace.settings
@@ -129,7 +129,7 @@ def _drop_stale_checkpoints(workspace: Workspace, assignment: Assignment, docume
 
 
 def _resume(workspace: Workspace, job: "Job") -> dict[str, Any] | None:
-    """Nothing, if there is no checkpoint to go on from, or none that can be used."""
+    """Go on from the last checkpoint. Gives None if there is no checkpoint that can be used."""
     try:
         with storage_errors():
             checkpoint = workspace.checkpointer.get_tuple(_thread(workspace, job))
@@ -146,7 +146,7 @@ def _resume(workspace: Workspace, job: "Job") -> dict[str, Any] | None:
 
 
 def _report_progress(workspace: Workspace, job: "Job") -> None:
-    """The sections that an earlier run had finished."""
+    """Report the sections that an earlier run had finished."""
     from editor_agent.render.markdown import render_sentences
 
     with storage_errors():

@@ -75,7 +75,7 @@ def attempt(
 
 
 def _save(workspace: Workspace, slug: str, files: dict[str, bytes]) -> Article:
-    """Gives the new version as it was written. The saved one also carries the cost of those that it replaces."""
+    """Gives the new version as it was written. The saved record also has the cost of earlier versions."""
     outputs, article = workspace.outputs, read_article(files["article.json"].decode())
     if outputs.is_withdrawn(slug):
         from editor_agent.render.markdown import with_draft_flag
@@ -97,7 +97,7 @@ def _failed(workspace: Workspace, assignment: Assignment, error: Exception, forc
     failures = 0 if force else outputs.index.failures(assignment)
     if isinstance(error, Crashing):
         failures = FAILURES_TO_PARK
-    elif not isinstance(error, Outage | BadFile):  # those can pass with no change to the topic's row
+    elif not isinstance(error, Outage | BadFile):  # these are no fault of the topic, so they never park it
         failures += 1
     notices: list[str] = []
     if not outputs.has(slug):

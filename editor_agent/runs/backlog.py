@@ -19,9 +19,9 @@ from editor_agent.storage.old_formats import was_guessed
 
 @dataclass(frozen=True)
 class Backlog:
-    outcomes: dict[str, Outcome]  # each topic's, if nothing were done
+    outcomes: dict[str, Outcome]  # by slug, each topic's outcome until the run has worked on it
     due: list[Assignment]  # in the order in which to work on them
-    suspects: set[str]  # the slugs to work on alone, as the process has died more than once while at them
+    suspects: set[str]  # the slugs to work on alone, because the process has crashed on them more than once
     added: set[str]  # the slugs that this run has put on the list of articles, or marked for --force
 
 
@@ -103,7 +103,7 @@ def take_back(workspace: Workspace, backlog: Backlog) -> None:
 
 def _forced(workspace: Workspace, slugs: set[str], changed: set[str]) -> tuple[set[str], set[str]]:
     """A `--force` that was cut short goes on with what it had left, and does not pay again for the rest,
-    unless their options have changed since. Gives those to write again, and which of them are newly marked."""
+    unless their options have changed since. Gives the slugs to write again, and the newly marked ones."""
     database = workspace.outputs.database
     marked = unfinished.forced(database)
     left = {slug for slug in slugs if workspace.key(slug) in marked}

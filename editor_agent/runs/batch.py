@@ -56,8 +56,8 @@ def run_batch(
     quote: Quote | None = None,
     limits: Limits | None = None,
 ) -> Batch:
-    """When `how` has the articles written elsewhere, with other settings, `quote` says what one may cost there.
-    With `limits` of its own, a caller can halt the run."""
+    """When `how` has the articles written elsewhere, with other settings, `quote` says what each may cost there.
+    A caller that passes its own `limits` can halt the run."""
     settings = workspace.settings
     if concurrency < 1 or (limit is not None and limit < 1) or (budget is not None and not budget > 0):
         raise UsageError(say("limits-not-positive"))
@@ -105,7 +105,7 @@ class _Run:
             raise
 
     def note_the_rest(self) -> None:
-        """Why the topics that it took on are still unwritten, where that is no fault of theirs."""
+        """Record why the run stopped, on each topic that is unwritten through no fault of its own."""
         if not self.stop:
             return
         outcomes = [self.backlog.outcomes[each.slug] for each in self.backlog.due]

@@ -17,7 +17,7 @@ from editor_agent.sources.passages import Ranking
 from editor_agent.storage import replies
 from editor_agent.storage.index import Entry
 
-REMEMBERED = 150  # of the newest articles, whose stories are not told again
+REMEMBERED = 150  # the stories of this many of the newest articles are not told again
 PAGES_A_STORY = 3
 _SAME_STORY = 0.6  # of a headline's terms
 # A number before a colon counts the stories. A remark in brackets may follow.
@@ -27,7 +27,7 @@ Story = list[Assignment]  # its items, the best first
 
 
 def pick(workspace: Workspace, items: list[Assignment], count: int, brief: str) -> tuple[list[Assignment], float]:
-    """The chosen ones, and what choosing cost. Those that an earlier run chose and did not finish come first."""
+    """The chosen items, and what choosing cost. Items that an earlier run chose and did not finish come first."""
     if count < 1:
         raise UsageError(say("pick-not-positive"))
     outputs, report = workspace.outputs, workspace.report
@@ -57,7 +57,7 @@ def pick(workspace: Workspace, items: list[Assignment], count: int, brief: str) 
 def _by_a_model(
     workspace: Workspace, items: list[Assignment], told: list[Entry], count: int, brief: str
 ) -> tuple[list[Story], float]:
-    """While nothing is chosen its reply is kept, so a feed that has not changed costs nothing more."""
+    """Until a story is chosen the model's reply is kept, so a feed that has not changed costs nothing more."""
     job = workspace.job(assign("feed", lang=items[0].language), slug=" pick")
     model, ledger = job.model, job.ledger
     before, reply_tokens = sum(ledger.usage().values(), Usage()).cost, 100 + 30 * count

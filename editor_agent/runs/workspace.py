@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from editor_agent.writer.job import Job
 
 HOUSE_STYLE = ("house-style",)  # the store's namespace; each item is {"rule": text}
-RESEARCH = ("research",)  # another; each item is what `plan` found for an article
+RESEARCH = ("research",)  # another namespace; each item is what `plan` found for an article
 
 
 def house_rules(store: "BaseStore | None") -> list[str]:
@@ -89,8 +89,8 @@ class Workspace:
         account: str = "",
         passed_over: Collection[str] = (),
     ) -> "Job":
-        """The one way to a model, a search and their bill. Its calls are kept under `slug`, by default the
-        assignment's. `account` keeps those of a check or a revision apart from a rewrite that is under way."""
+        """The one way to a model, a search and their bill. The job's calls are kept under `slug`, by default the
+        assignment's. `account` keeps the calls of a check or a revision apart from a rewrite that is under way."""
         from editor_agent.sources.library import Library
         from editor_agent.sources.search import Search
         from editor_agent.writer.job import Job
@@ -111,7 +111,7 @@ class Workspace:
             self.checkpointer.delete_thread(self.key(slug))
 
     def forget(self, slug: str) -> None:
-        """Give up its progress. What that has cost still counts as spent."""
+        """Give up the article's progress. What that has cost still counts as spent."""
         used = replies.usage(self.outputs.database, self.key(slug))
         self.clear_progress(slug)
         if cost := sum(stage.cost or 0 for stage in used.values()):

@@ -37,7 +37,7 @@ def unspent(database: Database, run: str) -> float:
 
 
 def set_aside(database: Database, run: str, dollars: float) -> bool:
-    """False if that much is not free."""
+    """Hold that much of the budget for a call. Gives False if too little is free."""
     return bool(database.run(f"{_MOVE} AND free >= ? RETURNING 1", dollars, dollars, time.time(), run, dollars))
 
 

@@ -65,7 +65,7 @@ class Sqlite:
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    """A damaged file would stop every run, so it is set aside."""
+    """A damaged file would stop every run, so it is renamed and a new one is begun."""
     if _is_damaged(path):
         kept = f"{path.name}.damaged-{datetime.now(UTC):%Y%m%dT%H%M%S}"
         for file in [*path.parent.glob(f"{path.name}-*"), path]:

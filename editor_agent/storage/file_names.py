@@ -1,4 +1,4 @@
-"""What the user has said that their own files are to be called in public. Every article in the folder goes by it."""
+"""The public names that the user has given to their own files. Every article in the output folder uses them."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +9,7 @@ from editor_agent.files import write_whole
 
 
 def remembered(output: Path, article: Article) -> dict[str, str]:
-    """By title, for those of its sources that have a name."""
+    """The names of the article's files, by title. A file with no name is left out."""
     names = {}
     for source in (source for source in article.sources if not source.url):
         with suppress(FileNotFoundError):
@@ -18,7 +18,7 @@ def remembered(output: Path, article: Article) -> dict[str, str]:
 
 
 def remember(output: Path, article: Article, before: Article) -> None:
-    """Only a name that is new in this article, so that saving an old one brings back no old name."""
+    """Only names that changed in this article are saved, so that saving an old article brings back no old name."""
     for source in article.sources:
         if (name := article.name_of(source)) and name != before.name_of(source):
             path = _file(output, article, source)

@@ -37,7 +37,7 @@ class Index:
     database: Sqlite
 
     def folder_id(self) -> str:
-        """What tells this folder's work from that of others in a database that they share."""
+        """Tells this folder's work from that of other folders in a shared database."""
         self.database.run("INSERT INTO folder SELECT ? WHERE NOT EXISTS (SELECT 1 FROM folder)", uuid.uuid4().hex[:12])
         [(found,)] = self.database.run("SELECT id FROM folder")
         return str(found)
@@ -69,7 +69,7 @@ class Index:
         return float(rows[0][0]) if rows else 0
 
     def failures(self, assignment: Assignment) -> int:
-        """A row that was changed gets a new chance."""
+        """How often the topic has failed with these options. With other options it gets a new chance."""
         sql = "SELECT failures FROM articles WHERE slug = ? AND fingerprint = ?"
         rows = self.database.run(sql, assignment.slug, assignment.fingerprint)
         return int(rows[0][0]) if rows else 0
@@ -79,7 +79,7 @@ class Index:
         return [slug for (slug,) in self.database.run(sql, assignment.series, assignment.slug, most)]
 
     def note(self, assignment: Assignment, cause: str = "", failures: int = 0) -> None:
-        """Record a topic that has no folder yet: pending, or failed for that cause."""
+        """Record a topic that has no folder yet. It is pending, or has failed if there is a `cause`."""
         status = "failed" if cause else "pending"
         self._set(
             assignment.slug,
@@ -95,7 +95,7 @@ class Index:
         )
 
     def note_stop(self, slug: str, cause: str) -> None:
-        """It is no fault of the topic, which goes on waiting."""
+        """A stopped run is no fault of the topic, so the topic stays pending."""
         sql = "UPDATE articles SET reasons = ? WHERE slug = ? AND status = 'pending'"
         self.database.run(sql, _stored([say("run-stopped", cause=cause)]), slug)
 

@@ -99,7 +99,7 @@ def migrate_tables(execute: Execute, local: bool) -> None:
 
 
 def _move_conversations(saver: "BaseCheckpointSaver[str]", store: "BaseStore") -> None:
-    """Out of the checkpoints, into the store."""
+    """0.1.0 kept each article's conversation in checkpoints. It now belongs in the store."""
     from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
     class Fields(JsonPlusSerializer):

@@ -21,7 +21,7 @@ def place(database: Postgres, key: str, run: str) -> None:
 
 
 def look_up(database: Postgres, key: str, run: str) -> tuple[str | None, bool] | None:
-    """Its answer, and whether a job stands for it. Nothing, if another run has taken it over."""
+    """The order's answer, and whether it has a job in the queue. None if another run has taken the order over."""
     rows = database.run(f"SELECT answer, {_HAS_JOB} FROM orders WHERE key = ? AND run = ?", key, run)
     return rows[0] if rows else None
 

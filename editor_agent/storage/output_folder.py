@@ -105,7 +105,7 @@ class OutputFolder:
         return decode((self.path / slug / "index.md").read_bytes())
 
     def baseline(self, slug: str) -> str | None:
-        """The text before any outside edit that has yet to be approved. Nothing, if no copy of it is left."""
+        """The text before any outside edit that has yet to be approved. None if no copy of it is left."""
         if kept := self.index.baseline(slug):
             return kept
         checked = self.load(slug).text_hash
@@ -133,7 +133,7 @@ class OutputFolder:
         return False
 
     def is_in_use(self, slug: str) -> bool:
-        """Whether any process is at work on it. One that was killed leaves its lock's file, but not the lock."""
+        """Whether any process is at work on the article. A killed process leaves the lock's file, but not the lock."""
         if not (self.state / "locks" / slug).exists():
             return False
         try:
@@ -143,7 +143,7 @@ class OutputFolder:
             return True
 
     def put(self, slug: str, files: Mapping[str, bytes]) -> None:
-        """Make the folder appear whole. One that is there already goes to the history."""
+        """Make the folder appear whole. A folder that is there already goes to the history."""
         folder = self.path / slug
         with self._draft(slug) as draft:
             draft.mkdir()
@@ -164,15 +164,15 @@ class OutputFolder:
         self._replace(article.slug, files, was)
 
     def save_edit(self, slug: str, text: str, was: str) -> None:
-        """The same for a text that is yet to be checked."""
+        """Like `update`, for a text that is yet to be checked."""
         self._replace(slug, {"index.md": text.encode()}, was)
 
     def annotate(self, article: Article) -> None:
-        """Save what is known about it. That makes no new version, and vouches for no edit."""
+        """Save `article.json` alone. That makes no new version, and vouches for no edit."""
         write_whole(self.path / article.slug / "article.json", article.to_json().encode())
 
     def retire(self, slug: str) -> None:
-        """Take it off the list. Its folder, if it has one, goes to the history."""
+        """Take an article or topic off the list. Its folder, if it has one, goes to the history."""
         if self.has(slug):
             self._index(slug)  # for its latest cost
             (self.path / slug).rename(self._next_version(slug))
@@ -248,7 +248,7 @@ class OutputFolder:
             return Usage(cost=self.index.cost(slug))
 
     def _stamp(self, slug: str) -> str:
-        """Changes when either file does."""
+        """Changes whenever `index.md` or `article.json` does."""
         try:
             stats = [os.stat(f"{self.path}/{slug}/{name}") for name in ("index.md", "article.json")]  # noqa: PTH116
         except OSError as error:

@@ -21,7 +21,7 @@ class Others:
     """The other processes that use the service."""
 
     sending: int
-    waiting: list[float]  # the rank of each one's first waiting call
+    waiting: list[float]  # the rank of the first waiting call in each process
 
 
 def of(database: Database, service: str) -> Pace | None:
@@ -35,7 +35,7 @@ def note_answer(database: Database, service: str) -> None:
 
 
 def note_refusal(database: Database, service: str, sending: int) -> int:
-    """`sending` other calls are out. Gives how many have been refused, since the last answer, with no other out."""
+    """`sending` other calls are out. Gives the number of refusals since the last answer with no other call out."""
     now = time.time()
     database.run("DELETE FROM paces WHERE refused < ?", now - _FORGOTTEN)
     [(stalls,)] = database.run(

@@ -74,10 +74,10 @@ class Postgres:
 
     @contextmanager
     def setting_up(self) -> Iterator[psycopg.Connection[Any]]:
-        """One process at a time changes the schema. A wrong address is told at once, without patience."""
+        """One process at a time changes the schema. A wrong address is reported at once, and not retried."""
         try:
             with psycopg.connect(self.url, autocommit=True, **CONNECTION) as connection:
-                # Asked for again and again: LangGraph's CREATE INDEX CONCURRENTLY would wait for one who waited.
+                # The lock is polled, because LangGraph's CREATE INDEX CONCURRENTLY would wait for a blocked request.
                 while connection.execute("SELECT pg_try_advisory_lock(%s)", [_SETUP_LOCK]).fetchone() != (True,):
                     time.sleep(0.05)
                 yield connection

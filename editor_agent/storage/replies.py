@@ -1,4 +1,4 @@
-"""Paid calls: their replies, for replay, and their usage, for the bill. `key` is the article's."""
+"""Paid calls: their replies, for replay, and their usage, for the bill. `key` comes from `Workspace.key`."""
 
 import time
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Progress:
 
 
 def find(database: Database, key: str, request: str) -> list[str]:
-    """The article's own replies to that request, and any that another has shared."""
+    """The article's own replies to that request, and any that another article has shared."""
     rows = database.run(
         """SELECT reply FROM calls WHERE slug = ? AND request = ? AND reply IS NOT NULL
            UNION ALL SELECT reply FROM shared WHERE request = ? AND expires > ?""",
@@ -77,7 +77,7 @@ def keep_only_the_bill(database: Database, key: str) -> None:
 
 
 def charge_to(database: Database, key: str, other: str) -> None:
-    """Move the calls to another's bill."""
+    """Move the calls to the bill of the article whose key is `other`."""
     database.run("UPDATE calls SET slug = ?, reply = NULL WHERE slug = ?", other, key)
 
 

@@ -14,7 +14,7 @@ _AMONG = "slug IN (SELECT value FROM json_each(?))"
 
 @contextmanager
 def taken_on(outputs: OutputFolder, slugs: list[str]) -> Iterator[None]:
-    """The run holds a lock while it lives. So even one that is killed is known to have stopped."""
+    """The run holds a lock while it lives. So even a run that is killed is known to have stopped."""
     run = f"run {uuid.uuid4().hex}"
     with ExitStack() as held:
         with storage_errors():
@@ -31,7 +31,7 @@ def note(outputs: OutputFolder, slugs: list[str], cause: str) -> None:
 
 
 def causes(outputs: OutputFolder) -> dict[str, str]:
-    """By slug, oldest first. A topic that failed by its own fault, or that no run has taken on, is not among them."""
+    """Why each topic was left, by slug, oldest first. Not for a topic that failed by itself or was never taken on."""
     rows = outputs.index.database.run(
         """SELECT slug, run, stop, reasons FROM articles
            WHERE status = 'pending' OR (status = 'failed' AND stop <> '') ORDER BY rowid"""

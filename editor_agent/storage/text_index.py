@@ -42,7 +42,7 @@ class TextIndex:
     file: Path
 
     def refresh(self, stamps: Mapping[str, str], read: Callable[[str], Reading]) -> list[IndexedFile]:
-        """Make it hold those paths and no others. Only a path whose stamp has changed is read."""
+        """Make the index hold those paths and no others. Only a path whose stamp has changed is read."""
         with FileLock(self.file.with_suffix(".lock")):
             try:
                 return self._refresh(stamps, read)
@@ -80,7 +80,7 @@ class TextIndex:
         return self._select("LIMIT ?", count)
 
     def titled(self, title: str, files: Collection[str] = ()) -> list[Passage]:
-        """If no document has that title any more, those files may have been given another."""
+        """The passages of the document with that title. If it has been retitled, those of the given files."""
         in_those_files = "WHERE file IN (SELECT value FROM json_each(?))"
         return self._select("WHERE title = ?", title) or self._select(in_those_files, json.dumps(list(files)))
 
@@ -113,7 +113,7 @@ def _drop_changed(index: sqlite3.Connection, stamps: Mapping[str, str]) -> set[s
 
 
 def _add(index: sqlite3.Connection, path: str, stamp: str, reading: Reading, first: int) -> int:
-    """Gives the last place that it took."""
+    """Gives the place of the file's last passage."""
     for place, passage in enumerate(reading.passages, first):
         source = passage.source
         words = " ".join(terms(f"{source.title}\n{passage.text}"))

@@ -1,4 +1,4 @@
-"""What is known of articles that are under way. `key` is the article's, and `prefix` that of its folder's keys."""
+"""What is known of articles that are under way. `key` is from `Workspace.key`, `prefix` from `OutputFolder`."""
 
 from editor_agent.storage.database import Database
 
@@ -18,7 +18,7 @@ def forced(database: Database) -> set[str]:
 
 
 def force(database: Database, keys: list[str]) -> None:
-    """In one statement, since a crash between two would pass for a --force that had only the first part left."""
+    """All are marked in one statement. After a crash between two, the next run would force only the first part."""
     if keys:
         rows = ", ".join(["(?, 1)"] * len(keys))
         sql = f"INSERT INTO unfinished (slug, forced) VALUES {rows} ON CONFLICT (slug) DO UPDATE SET forced = 1"
@@ -30,7 +30,7 @@ def unforce(database: Database, key: str) -> None:
 
 
 def count_crash(database: Database, key: str) -> None:
-    """It is counted beforehand, and cleared if the process lives to do so."""
+    """A crash is counted before the work begins, and the count is cleared if the process survives."""
     database.run(
         """INSERT INTO unfinished (slug, crashes) VALUES (?, 1)
            ON CONFLICT (slug) DO UPDATE SET crashes = unfinished.crashes + 1""",
@@ -48,7 +48,7 @@ def crashes(database: Database, key: str) -> int:
 
 
 def crashed(database: Database, prefix: str, at_least: int) -> dict[str, int]:
-    """How often, by slug."""
+    """The number of crashes, by slug."""
     rows = database.run(
         "SELECT slug, crashes FROM unfinished WHERE crashes >= ? AND slug LIKE ?", at_least, f"{prefix}%"
     )
@@ -61,7 +61,7 @@ def set_saved_date(database: Database, key: str, date: str) -> None:
 
 
 def saved_dates(database: Database, prefix: str) -> dict[str, str]:
-    """By slug."""
+    """The dates from `set_saved_date`, by slug."""
     rows = database.run("SELECT slug, saved_date FROM unfinished WHERE saved_date <> '' AND slug LIKE ?", f"{prefix}%")
     return {key.removeprefix(prefix): date for key, date in rows}
 

@@ -82,7 +82,7 @@ class _Orders:
                         raise RunStopped(say("ordered-by-a-copy"))
                     case (str(answer), _):
                         return result_of(answer)
-                    case (None, False):  # dropped by a worker that was told to stop; what is started goes first
+                    case (None, False):  # dropped by a worker that was told to stop; work that was begun goes first
                         self._defer(job, priority=1)
         finally:
             orders.withdraw(self._database, key, self._run)

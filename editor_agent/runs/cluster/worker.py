@@ -41,7 +41,7 @@ _tireless = tenacity.retry(retry=tenacity.retry_if_exception(_is_away), wait=ten
 
 
 class _Connector(procrastinate.PsycopgConnector):
-    """Procrastinate's own ends the worker when the server restarts."""
+    """Procrastinate's own connector would end the worker when PostgreSQL restarts. This one tries again."""
 
     execute_query_async = _tireless(procrastinate.PsycopgConnector.execute_query_async)
     execute_query_one_async = _tireless(procrastinate.PsycopgConnector.execute_query_one_async)
@@ -90,7 +90,7 @@ class Worker:
             install_signal_handlers=False,
             fetch_job_polling_interval=HEARTBEAT,
             update_heartbeat_interval=HEARTBEAT,
-            stalled_worker_timeout=86_400,  # a worker that is struck off while it lives can take no more jobs
+            stalled_worker_timeout=86_400,  # a live worker that is taken for dead can take no more jobs
         )
         self._jobs: set[int | None] = set()
         self._held: dict[str, Limits] = {}  # by the name under which each order is held
@@ -174,7 +174,7 @@ class Worker:
             with suppress(DatabaseLost, ConnectorException):  # another worker may have retried the job first
                 await asyncio.to_thread(self._drop_withdrawn)
                 before, suspects = suspects, await self._orphans()
-                for job in before & suspects:  # once may be a job that is just starting or ending
+                for job in before & suspects:  # a job that is seen only once may be just starting or ending
                     await self._app.job_manager.retry_job_by_id_async(job, procrastinate.utils.utcnow(), priority=1)
 
     def _drop_withdrawn(self) -> None:
