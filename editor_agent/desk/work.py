@@ -18,6 +18,7 @@ from editor_agent.messages import joined, say
 from editor_agent.progress import Reporter
 from editor_agent.runs.agent import graph_of
 from editor_agent.runs.attempt import cause_of
+from editor_agent.runs.backlog import as_first_known
 from editor_agent.runs.batch import Batch, run_batch
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -25,7 +26,7 @@ from editor_agent.storage import replies, stops
 from editor_agent.storage.index import Entry
 
 AT_ONCE = 8  # articles being written; the rest wait their turn
-FEEDS_KEPT = 200  # that have ended
+FEEDS_KEPT = 200  # feeds whose work has ended
 STATES = ["writing", "needs-review", "failed", "parked", "stopped", "ready", "pending"]  # in the list's order
 STOPPED_AT_DESK = say("stopped-at-desk")
 
@@ -55,13 +56,13 @@ class Work:
         return feed is not None and not feed.ended
 
     def state(self, entry: Entry, stopped: Container[str] = ()) -> str:
-        """Its status, or "writing" if the desk or any other run is at it, or "stopped" if it waits among those."""
+        """The entry's status, or "writing" while any run is at it, or "stopped" if it is pending and in `stopped`."""
         if not entry.is_written and (self.busy("write", entry.slug) or self.outputs.is_in_use(entry.slug)):
             return "writing"
         return "stopped" if entry.status == "pending" and entry.slug in stopped else entry.status
 
     def listed(self) -> list[tuple[Entry, str]]:
-        """Each with its state. What needs the editor comes first; within each state, the newest."""
+        """Each entry with its state. What needs the editor comes first; within each state, the newest."""
         stopped = stops.causes(self.outputs)
         rows = [(entry, self.state(entry, stopped)) for entry in self.outputs.entries()]
         return sorted(rows, key=lambda row: STATES.index(row[1]))
@@ -73,7 +74,7 @@ class Work:
         raise HTTPException(404, say("no-such-article"))
 
     def write(self, assignment: Assignment) -> "Future[Batch] | None":
-        """Nothing is paid for twice: a topic that is written or under way is left to itself, and gives nothing."""
+        """Nothing is paid for twice: a topic that is written or under way is left alone, and gives None."""
         slug = assignment.slug
         with self._lock:
             if self.outputs.has(slug) or self.busy("write", slug) or self.outputs.is_in_use(slug):
@@ -82,6 +83,31 @@ class Work:
             self.outputs.index.note(assignment)  # which also gives a parked topic a new chance
             self._limits[slug] = Limits(self.outputs.database)
             return start("desk", self._write, assignment, workspace, self._new_feed("write", slug))
+
+    def write_typed(self, typed: Assignment) -> tuple[str, str]:
+        """A typed topic may be on the list already. Gives its slug, and a notice if its options came too late."""
+        [typed] = as_first_known(self.workspace, [typed], {entry.slug for entry in self.outputs.entries()})
+        if self.outputs.has(typed.slug):
+            written = self.outputs.index.assignments().get(typed.slug, typed)
+            return typed.slug, "" if _with_options(written, typed) == written else say("written-otherwise")
+        listed = self._unwritten(typed) or typed
+        wanted = _with_options(listed, typed)
+        if listed.brief not in ("", wanted.brief):
+            raise UsageError(say("topic-has-a-brief"))
+        if self.write(wanted) or wanted == listed:
+            return wanted.slug, ""
+        return wanted.slug, say("under-way-otherwise")
+
+    def _unwritten(self, typed: Assignment) -> Assignment | None:
+        """The listed topic that the editor means. It may be an edition, or have a language that was not typed."""
+        unwritten = self.outputs.index.assignments(unwritten=True)
+        if typed.slug in unwritten:
+            return unwritten[typed.slug]
+        for other in unwritten.values():
+            is_namesake = replace(typed, language=other.language).series == other.series
+            if is_namesake and (typed.guessed or other.language == typed.language):
+                return other
+        return None
 
     def _write(self, assignment: Assignment, workspace: Workspace, feed: Feed) -> Batch:
         try:
@@ -100,9 +126,7 @@ class Work:
         slug, limits = assignment.slug, self._limits[assignment.slug]
         seats = self._embedded_seat if workspace.settings.embedded else self._seats
         for stage, used in replies.usage(self.outputs.database, workspace.key(slug)).items():  # by earlier runs
-            Reporter(slug, workspace.watcher)(
-                "usage", stage, tokens=used.input_tokens + used.output_tokens, cost=used.cost
-            )
+            Reporter(slug, workspace.watcher)("usage", stage, tokens=used.tokens, cost=used.cost)
         try:
             with stops.taken_on(self.outputs, [slug]):
                 while not seats.acquire(timeout=0.2):
@@ -153,6 +177,12 @@ class Work:
             del self._feeds[key]
         feed = self._feeds[task, slug] = Feed()
         return feed
+
+
+def _with_options(listed: Assignment, typed: Assignment) -> Assignment:
+    """An option that was left empty stays as it is on the list."""
+    words, brief = typed.words or listed.words, typed.brief or listed.brief
+    return replace(listed, words=words, brief=brief, quick=typed.quick or listed.quick)
 
 
 def _answer(workspace: Workspace, slug: str, request: str, feed: Feed) -> None:

@@ -2,17 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from editor_agent.article import BRIEF
 from editor_agent.assignment import Assignment, digest
 from editor_agent.calls.run_limits import Limits
-from editor_agent.errors import ArticleError, DeadEnd, RunStopped
-from editor_agent.messages import say
+from editor_agent.errors import ArticleError, DeadEnd, RunStopped, UsageError
+from editor_agent.messages import only_words, say
 from editor_agent.outline import Outline
 from editor_agent.progress import summed_up
-from editor_agent.runs import kept_research
-from editor_agent.runs.workspace import Workspace
+from editor_agent.runs.workspace import RESEARCH, Workspace
 from editor_agent.storage import replies, unfinished
 from editor_agent.storage.database import storage_errors
 from editor_agent.storage.output_folder import pack
@@ -20,18 +22,19 @@ from editor_agent.storage.output_folder import pack
 if TYPE_CHECKING:
     from editor_agent.graph.build import Agent
     from editor_agent.graph.state import Request
-    from editor_agent.writer.job import Job
+    from editor_agent.writer.job import Job, Researched
 
 # An article that ends its process, as by using up the memory, takes its neighbours with it. Each of them is a suspect
 # until it has been tried alone.
 CRASHES_TO_ISOLATE = 2
 CRASHES_TO_PARK = 3
+RESEARCH_DAYS = 7  # for which a plan's research is used; anything older would be reported as current
 
 
 def write(
     workspace: Workspace, assignment: Assignment, limits: Limits, passed_over: Collection[str] = ()
 ) -> dict[str, bytes]:
-    """The files of the article's folder. Its progress is kept until `clear_progress`, for when they are safe."""
+    """The files of the article's folder. The caller saves them, and only then calls `clear_progress`."""
     database, key = workspace.outputs.database, workspace.key(assignment.slug)
     unfinished.count_crash(database, key)
     try:
@@ -68,8 +71,38 @@ def plan(workspace: Workspace, assignment: Assignment) -> Outline:
         outline = Outline(made.title, sections, made.point, is_private=bool(assignment.sources))
         dossier = [passage for passage in content["dossier"] if passage.source != BRIEF]
         found = Researched(dossier, content["calculations"], outline.markdown, made.form)
-        kept_research.keep(workspace, assignment, job.library.own_version(), found)
+        _keep_research(workspace, assignment, job.library.own_version(), found)
     return outline
+
+
+def _keep_research(workspace: Workspace, assignment: Assignment, documents: str, researched: "Researched") -> None:
+    """What `plan` has paid for is kept for the writing that follows."""
+    terms = _research_terms(assignment, documents)
+    record = {"terms": terms, "day": str(date.today()), "is_private": bool(assignment.sources)}
+    fields = msgspec.to_builtins(researched, enc_hook=only_words)
+    with storage_errors():
+        workspace.store.put(RESEARCH, workspace.key(assignment.slug), record | fields)
+
+
+def _kept_research(workspace: Workspace, assignment: Assignment, documents: str) -> "Researched | None":
+    """`documents` is the version of the user's files. Length, voice, brief and links may differ from the plan's."""
+    from editor_agent.writer.job import Researched
+
+    with storage_errors():
+        item = workspace.store.get(RESEARCH, workspace.key(assignment.slug))
+    if not item:
+        return None
+    if item.value["is_private"] and assignment.outline and not assignment.sources:
+        raise UsageError(say("planned-from-documents"))
+    oldest = date.today() - timedelta(1 if assignment.recent == "day" else RESEARCH_DAYS)
+    is_usable = item.value["terms"] == _research_terms(assignment, documents) and item.value["day"] >= str(oldest)
+    return msgspec.convert(item.value, Researched) if is_usable else None
+
+
+def _research_terms(assignment: Assignment, documents: str) -> str:
+    return digest(
+        assignment.sources, assignment.web, assignment.recent, assignment.sites, assignment.not_sites, documents
+    )
 
 
 def _prepare(workspace: Workspace, assignment: Assignment, limits: Limits, passed_over: Collection[str]) -> "Job":
@@ -78,14 +111,14 @@ def _prepare(workspace: Workspace, assignment: Assignment, limits: Limits, passe
     for notice in summed_up(job.library.left_out()):
         job.report("notice", notice)
     if assignment.web and not replies.stages_paid(workspace.outputs.database, job.ledger.key):
-        job.library.find(assignment.topic)  # it is out while LangGraph is imported
-    job = replace(workspace.with_house_style(job), researched=kept_research.kept(workspace, assignment, documents))
+        job.library.find(assignment.topic)  # the search runs while LangGraph is imported
+    job = replace(workspace.with_house_style(job), researched=_kept_research(workspace, assignment, documents))
     _drop_stale_checkpoints(workspace, assignment, documents)
     return job
 
 
 def _drop_stale_checkpoints(workspace: Workspace, assignment: Assignment, documents: str) -> None:
-    """Paid replies stay: one is used again only for the very same request."""
+    """Paid replies stay, because a reply is used again only for the very same request."""
     from editor_agent.graph.state import CHECKPOINT_VERSION
 
     database, key, settings = workspace.outputs.database, workspace.key(assignment.slug), workspace.settings
@@ -96,7 +129,7 @@ def _drop_stale_checkpoints(workspace: Workspace, assignment: Assignment, docume
 
 
 def _resume(workspace: Workspace, job: "Job") -> dict[str, Any] | None:
-    """Nothing, if there is no checkpoint to go on from, or none that can be used."""
+    """Go on from the last checkpoint. Gives None if there is no checkpoint that can be used."""
     try:
         with storage_errors():
             checkpoint = workspace.checkpointer.get_tuple(_thread(workspace, job))
@@ -113,7 +146,7 @@ def _resume(workspace: Workspace, job: "Job") -> dict[str, Any] | None:
 
 
 def _report_progress(workspace: Workspace, job: "Job") -> None:
-    """The sections that an earlier run had finished."""
+    """Report the sections that an earlier run had finished."""
     from editor_agent.render.markdown import render_sentences
 
     with storage_errors():

@@ -18,6 +18,7 @@ from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.storage import unfinished
 from editor_agent.storage.database import storage_errors
+from editor_agent.storage.old_formats import read_article
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
 EDITIONS_REMEMBERED = 60
@@ -68,14 +69,14 @@ def attempt(
             return _failed(workspace, assignment, error, force)
         article = _save(workspace, slug, files)
     report("done", article.status)
-    tokens = sum(usage.input_tokens + usage.output_tokens for usage in article.usage.values())
+    tokens = article.total_usage.tokens
     notices = article.notices + article.missing_charts
     return Outcome(slug, article.topic, "written", article.status, article.reasons, notices, tokens, article.cost)
 
 
 def _save(workspace: Workspace, slug: str, files: dict[str, bytes]) -> Article:
-    """Gives the new version as it was written. The saved one also carries the cost of those that it replaces."""
-    outputs, article = workspace.outputs, Article.from_json(files["article.json"].decode())
+    """Gives the new version as it was written. The saved record also has the cost of earlier versions."""
+    outputs, article = workspace.outputs, read_article(files["article.json"].decode())
     if outputs.is_withdrawn(slug):
         from editor_agent.render.markdown import with_draft_flag
 
@@ -96,7 +97,7 @@ def _failed(workspace: Workspace, assignment: Assignment, error: Exception, forc
     failures = 0 if force else outputs.index.failures(assignment)
     if isinstance(error, Crashing):
         failures = FAILURES_TO_PARK
-    elif not isinstance(error, Outage | BadFile):  # those can pass with no change to the topic's row
+    elif not isinstance(error, Outage | BadFile):  # these are no fault of the topic, so they never park it
         failures += 1
     notices: list[str] = []
     if not outputs.has(slug):

@@ -1,6 +1,5 @@
 """Which topics of a list are still to be written."""
 
-import re
 from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,20 +8,20 @@ from filelock import Timeout
 
 from editor_agent.assignment import Assignment
 from editor_agent.errors import BadFile
-from editor_agent.language import HAN, Language, guess_language, profile
+from editor_agent.language import guess_language, profile
 from editor_agent.messages import say
-from editor_agent.progress import Reporter
 from editor_agent.runs.article_run import CRASHES_TO_ISOLATE
 from editor_agent.runs.attempt import Outcome
 from editor_agent.runs.workspace import Workspace
 from editor_agent.storage import replies, unfinished
+from editor_agent.storage.old_formats import was_guessed
 
 
 @dataclass(frozen=True)
 class Backlog:
-    outcomes: dict[str, Outcome]  # each topic's, if nothing were done
+    outcomes: dict[str, Outcome]  # by slug, each topic's outcome until the run has worked on it
     due: list[Assignment]  # in the order in which to work on them
-    suspects: set[str]  # the slugs to work on alone, as the process has died more than once while at them
+    suspects: set[str]  # the slugs to work on alone, because the process has crashed on them more than once
     added: set[str]  # the slugs that this run has put on the list of articles, or marked for --force
 
 
@@ -62,9 +61,7 @@ def sort_out(workspace: Workspace, assignments: list[Assignment], force: bool, l
             added.add(assignment.slug)
             if assignment.guessed and not guess_language(assignment.topic).sure:
                 name = profile(assignment.language).name
-                Reporter("", workspace.watcher)(
-                    "notice", say("language-guessed", topic=assignment.topic, language=name)
-                )
+                workspace.report("notice", say("language-guessed", topic=assignment.topic, language=name))
     return Backlog(outcomes, due, set(crashes), added)
 
 
@@ -83,20 +80,11 @@ def as_first_known(workspace: Workspace, assignments: list[Assignment], known: C
         if assignment.slug in known or not assignment.guessed:
             return assignment
         for other in (replace(assignment, language=language) for language in languages):
-            if other.slug in stored and _was_guessed(stored[other.slug], assignment.language):
+            if other.slug in stored and was_guessed(stored[other.slug], assignment.language):
                 return other
         return assignment
 
     return [as_stored(each) for each in assignments]
-
-
-def _was_guessed(stored: Assignment, guess: Language) -> bool:
-    if stored.guessed is not None:
-        return stored.guessed
-    # Before that was stored, a topic was taken for Chinese if it had Han characters, and else for English.
-    if stored.language == "en":
-        return not guess.startswith("zh")
-    return not guess.startswith("zh") and bool(re.search(f"[{HAN}]", stored.topic))
 
 
 def take_back(workspace: Workspace, backlog: Backlog) -> None:
@@ -115,13 +103,13 @@ def take_back(workspace: Workspace, backlog: Backlog) -> None:
 
 def _forced(workspace: Workspace, slugs: set[str], changed: set[str]) -> tuple[set[str], set[str]]:
     """A `--force` that was cut short goes on with what it had left, and does not pay again for the rest,
-    unless their options have changed since. Gives those to write again, and which of them are newly marked."""
+    unless their options have changed since. Gives the slugs to write again, and the newly marked ones."""
     database = workspace.outputs.database
     marked = unfinished.forced(database)
     left = {slug for slug in slugs if workspace.key(slug) in marked}
     forced = left | changed if left else slugs
     if forced != slugs:
-        Reporter("", workspace.watcher)("notice", say("force-resumed", count=len(forced)))
+        workspace.report("notice", say("force-resumed", count=len(forced)))
     unfinished.force(database, [workspace.key(slug) for slug in forced - left])
     return forced, forced - left
 

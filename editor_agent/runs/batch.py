@@ -14,7 +14,6 @@ from editor_agent.calls.threads import start
 from editor_agent.errors import BudgetSpent, RunStopped, UsageError
 from editor_agent.limits import OUTAGES_TO_STOP
 from editor_agent.messages import say
-from editor_agent.progress import Reporter
 from editor_agent.runs.attempt import Outcome, attempt
 from editor_agent.runs.backlog import Backlog, close_forced, sort_out, take_back
 from editor_agent.runs.requirements import estimate, vet
@@ -57,8 +56,8 @@ def run_batch(
     quote: Quote | None = None,
     limits: Limits | None = None,
 ) -> Batch:
-    """When `how` has the articles written elsewhere, with other settings, `quote` says what one may cost there.
-    With `limits` of its own, a caller can halt the run."""
+    """When `how` has the articles written elsewhere, with other settings, `quote` says what each may cost there.
+    A caller that passes its own `limits` can halt the run."""
     settings = workspace.settings
     if concurrency < 1 or (limit is not None and limit < 1) or (budget is not None and not budget > 0):
         raise UsageError(say("limits-not-positive"))
@@ -66,7 +65,7 @@ def run_batch(
         vet(settings, assignments, bool(budget))
         quote, concurrency = partial(estimate, settings), 1 if settings.embedded else concurrency
     backlog = sort_out(workspace, assignments, force, limit)
-    Reporter("", workspace.watcher)("stage", "batch", articles=len(backlog.due))
+    workspace.report("stage", "batch", articles=len(backlog.due))
     terms = limits or Limits(workspace.outputs.database)
     run = _Run(workspace, backlog, terms, lambda each: how(workspace, each, terms, force), quote, concurrency)
     with stops.taken_on(workspace.outputs, [each.slug for each in backlog.due]), terms.funded(budget):
@@ -106,7 +105,7 @@ class _Run:
             raise
 
     def note_the_rest(self) -> None:
-        """Why the topics that it took on are still unwritten, where that is no fault of theirs."""
+        """Record why the run stopped, on each topic that is unwritten through no fault of its own."""
         if not self.stop:
             return
         outcomes = [self.backlog.outcomes[each.slug] for each in self.backlog.due]

@@ -13,7 +13,7 @@ from editor_agent.calls.ledger import Ledger
 from editor_agent.calls.run_limits import Limits
 from editor_agent.progress import Reporter, Watcher
 from editor_agent.settings import Settings
-from editor_agent.storage import bills, replies, unfinished
+from editor_agent.storage import replies, unfinished
 from editor_agent.storage.database import storage_errors
 from editor_agent.storage.output_folder import OutputFolder
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from editor_agent.writer.job import Job
 
 HOUSE_STYLE = ("house-style",)  # the store's namespace; each item is {"rule": text}
-RESEARCH = ("research",)  # another; each item is what `plan` found for an article
+RESEARCH = ("research",)  # another namespace; each item is what `plan` found for an article
 
 
 def house_rules(store: "BaseStore | None") -> list[str]:
@@ -72,6 +72,11 @@ class Workspace:
                 self._memory = (own.checkpointer or saver, own.store or store) if own else (saver, store)
             return self._memory
 
+    @property
+    def report(self) -> Reporter:
+        """For events of the whole run, which belong to no one article."""
+        return Reporter("", self.watcher)
+
     def key(self, slug: str) -> str:
         """The name that an article's progress is kept under."""
         return (self.prefix or self.outputs.prefix) + slug
@@ -84,8 +89,8 @@ class Workspace:
         account: str = "",
         passed_over: Collection[str] = (),
     ) -> "Job":
-        """The one way to a model, a search and their bill. Its calls are kept under `slug`, by default the
-        assignment's. `account` keeps those of a check or a revision apart from a rewrite that is under way."""
+        """The one way to a model, a search and their bill. The job's calls are kept under `slug`, by default the
+        assignment's. `account` keeps the calls of a check or a revision apart from a rewrite that is under way."""
         from editor_agent.sources.library import Library
         from editor_agent.sources.search import Search
         from editor_agent.writer.job import Job
@@ -106,11 +111,11 @@ class Workspace:
             self.checkpointer.delete_thread(self.key(slug))
 
     def forget(self, slug: str) -> None:
-        """Give up its progress. What that has cost still counts as spent."""
+        """Give up the article's progress. What that has cost still counts as spent."""
         used = replies.usage(self.outputs.database, self.key(slug))
         self.clear_progress(slug)
         if cost := sum(stage.cost or 0 for stage in used.values()):
-            bills.give_up(self.outputs.index.database, slug, cost)
+            self.outputs.index.bill_given_up(slug, cost)
 
     def clear_progress(self, slug: str) -> None:
         """The row in `unfinished` goes last: while it is there, the next run knows that there is something to clear."""

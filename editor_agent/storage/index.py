@@ -1,4 +1,6 @@
-"""A quick index of an output folder's articles, and the only record of the topics that have no folder yet."""
+"""What an output folder records of itself: a quick list of its articles, their baselines, and what they have cost.
+
+It is also the only record of the topics that have no folder yet."""
 
 import json
 import uuid
@@ -35,7 +37,7 @@ class Index:
     database: Sqlite
 
     def folder_id(self) -> str:
-        """What tells this folder's work from that of others in a database that they share."""
+        """Tells this folder's work from that of other folders in a shared database."""
         self.database.run("INSERT INTO folder SELECT ? WHERE NOT EXISTS (SELECT 1 FROM folder)", uuid.uuid4().hex[:12])
         [(found,)] = self.database.run("SELECT id FROM folder")
         return str(found)
@@ -67,7 +69,7 @@ class Index:
         return float(rows[0][0]) if rows else 0
 
     def failures(self, assignment: Assignment) -> int:
-        """A row that was changed gets a new chance."""
+        """How often the topic has failed with these options. With other options it gets a new chance."""
         sql = "SELECT failures FROM articles WHERE slug = ? AND fingerprint = ?"
         rows = self.database.run(sql, assignment.slug, assignment.fingerprint)
         return int(rows[0][0]) if rows else 0
@@ -77,7 +79,7 @@ class Index:
         return [slug for (slug,) in self.database.run(sql, assignment.series, assignment.slug, most)]
 
     def note(self, assignment: Assignment, cause: str = "", failures: int = 0) -> None:
-        """Record a topic that has no folder yet: pending, or failed for that cause."""
+        """Record a topic that has no folder yet. It is pending, or has failed if there is a `cause`."""
         status = "failed" if cause else "pending"
         self._set(
             assignment.slug,
@@ -93,7 +95,7 @@ class Index:
         )
 
     def note_stop(self, slug: str, cause: str) -> None:
-        """It is no fault of the topic, which goes on waiting."""
+        """A stopped run is no fault of the topic, so the topic stays pending."""
         sql = "UPDATE articles SET reasons = ? WHERE slug = ? AND status = 'pending'"
         self.database.run(sql, _stored([say("run-stopped", cause=cause)]), slug)
 
@@ -118,6 +120,45 @@ class Index:
 
     def delete_if_pending(self, slug: str) -> None:
         self.database.run("DELETE FROM articles WHERE slug = ? AND status = 'pending'", slug)
+
+    def baseline(self, slug: str) -> str | None:
+        """The article's text before any outside edit that has yet to be approved. The history cannot tell this,
+        because it gets a version only when the program replaces one."""
+        rows = self.database.run("SELECT text FROM baselines WHERE slug = ?", slug)
+        return str(rows[0][0]) if rows else None
+
+    def keep_baseline(self, slug: str, text: str) -> None:
+        self.database.run("INSERT OR REPLACE INTO baselines VALUES (?, ?)", slug, text)
+
+    def delete_baseline(self, slug: str) -> None:
+        self.database.run("DELETE FROM baselines WHERE slug = ?", slug)
+
+    def bill(self, article: Article) -> None:
+        """A bill outlives its article. It is kept by topic and date, so a copied or renamed folder counts once."""
+        topic, date = article.assignment.slug, article.date
+        if "earlier" in article.usage:  # it carries the cost of the version that it replaced
+            self.database.run(
+                """UPDATE bills SET date = ?
+                   WHERE topic = ? AND date = (SELECT max(date) FROM bills WHERE topic = ? AND date <= ?)""",
+                *(date, topic, topic, date),
+            )
+        priced = sum(used.cost or 0 for used in article.usage.values())
+        self.database.run(
+            """INSERT INTO bills VALUES (?, ?, ?)
+               ON CONFLICT (topic, date) DO UPDATE SET cost = max(cost, excluded.cost)""",
+            *(topic, date, priced),
+        )
+
+    def is_billed(self, topic: str, date: str) -> bool:
+        return bool(self.database.run("SELECT 1 FROM bills WHERE topic = ? AND date = ?", topic, date))
+
+    def bill_given_up(self, topic: str, cost: float) -> None:
+        """For paid work that will be in no article."""
+        self.database.run("INSERT INTO given_up VALUES (?, ?)", topic, cost)
+
+    def total_billed(self) -> float:
+        [(cost,)] = self.database.run("SELECT (SELECT total(cost) FROM bills) + (SELECT total(cost) FROM given_up)")
+        return float(cost)
 
     def _set(self, slug: str, **columns: object) -> None:
         places = ", ".join("?" for _ in columns)

@@ -3,9 +3,11 @@
 import asyncio
 import base64
 import json
+import threading
 import uuid
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +26,6 @@ from editor_agent.progress import Reporter
 from editor_agent.runs.agent import graph_of
 from editor_agent.runs.article_run import CRASHES_TO_ISOLATE, CRASHES_TO_PARK, write
 from editor_agent.runs.attempt import cause_of
-from editor_agent.runs.cluster.isolation import Isolation
 from editor_agent.runs.cluster.jobs import HEARTBEAT, QUEUE, STALLED, TASK, failed, open_queue, refuse_local_sources
 from editor_agent.runs.requirements import estimate, vet
 from editor_agent.runs.workspace import Workspace
@@ -40,12 +41,39 @@ _tireless = tenacity.retry(retry=tenacity.retry_if_exception(_is_away), wait=ten
 
 
 class _Connector(procrastinate.PsycopgConnector):
-    """Procrastinate's own ends the worker when the server restarts."""
+    """Procrastinate's own connector would end the worker when PostgreSQL restarts. This one tries again."""
 
     execute_query_async = _tireless(procrastinate.PsycopgConnector.execute_query_async)
     execute_query_one_async = _tireless(procrastinate.PsycopgConnector.execute_query_one_async)
     execute_query_all_async = _tireless(procrastinate.PsycopgConnector.execute_query_all_async)
     listen_notify = _tireless(procrastinate.PsycopgConnector.listen_notify)
+
+
+class _Isolation:
+    """A worker's articles run side by side, but one that is suspected of crashing it runs alone."""
+
+    def __init__(self) -> None:
+        self._door = threading.Lock()
+        self._someone_left = threading.Condition()
+        self._inside = 0
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with self._door:
+            with self._someone_left:
+                self._someone_left.wait_for(lambda: self._inside == 0)
+            yield
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        with self._door, self._someone_left:
+            self._inside += 1
+        try:
+            yield
+        finally:
+            with self._someone_left:
+                self._inside -= 1
+                self._someone_left.notify_all()
 
 
 class Worker:
@@ -62,12 +90,12 @@ class Worker:
             install_signal_handlers=False,
             fetch_job_polling_interval=HEARTBEAT,
             update_heartbeat_interval=HEARTBEAT,
-            stalled_worker_timeout=86_400,  # a worker that is struck off while it lives can take no more jobs
+            stalled_worker_timeout=86_400,  # a live worker that is taken for dead can take no more jobs
         )
         self._jobs: set[int | None] = set()
         self._held: dict[str, Limits] = {}  # by the name under which each order is held
         self._stopping = False
-        self._isolation = Isolation()
+        self._isolation = _Isolation()
 
     def run(self) -> None:
         """Until interrupted. Then the calls in flight are waited for and kept, and other workers go on from there."""
@@ -146,7 +174,7 @@ class Worker:
             with suppress(DatabaseLost, ConnectorException):  # another worker may have retried the job first
                 await asyncio.to_thread(self._drop_withdrawn)
                 before, suspects = suspects, await self._orphans()
-                for job in before & suspects:  # once may be a job that is just starting or ending
+                for job in before & suspects:  # a job that is seen only once may be just starting or ending
                     await self._app.job_manager.retry_job_by_id_async(job, procrastinate.utils.utcnow(), priority=1)
 
     def _drop_withdrawn(self) -> None:
