@@ -33,6 +33,16 @@ def publishable(url: str) -> str:
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path.partition(";")[0], query, ""))
 
 
+def bare_address(url: str) -> str:
+    """The same for the usual spellings of one page's address."""
+    return re.sub(r"(?i)^https?://(www\.)?", "", url).partition("#")[0].rstrip("/")
+
+
+def is_below(url: str, prefixes: Sequence[str]) -> bool:
+    """`prefixes` are bare addresses."""
+    return any(re.match(rf"{re.escape(prefix)}([/?]|$)", bare_address(url)) for prefix in prefixes)
+
+
 def loses_a_part(url: str) -> bool:
     """Whether its publishable part lacks something that may tell which page is meant."""
     parts = urlsplit(url)

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from editor_agent.article import Article
 from editor_agent.assignment import assign
+from editor_agent.commission import commission
 from editor_agent.errors import ArticleError, UsageError
 from editor_agent.files import read_text
 from editor_agent.messages import say
 from editor_agent.outline import read_outline_file
-from editor_agent.progress import Event, Watcher
+from editor_agent.progress import Reporter, Watcher
 from editor_agent.runs.batch import Batch, edition_options, run_batch
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
@@ -28,7 +30,7 @@ Place = str | PathLike[str]
 
 def write_article(topic: str, *, output: Place = "output", **options: Any) -> Article:
     """Write and save one article, or return the one that is there. It takes the keywords of `write_batch`."""
-    batch = write_batch([topic], output=output, **options)
+    batch = write_batch([topic], output=output, only_warn=True, **options)
     [outcome] = batch.outcomes
     if batch.stop:
         raise batch.stop
@@ -58,6 +60,9 @@ def write_batch(
     quick: bool = False,
     every: str | None = None,
     pick: int | None = None,
+    round_up: str | None = None,
+    blog: Place | None = None,
+    only_warn: bool = False,
     concurrency: int = 8,
     budget: float | None = None,
     limit: int | None = None,
@@ -72,10 +77,9 @@ def write_batch(
     options: dict[str, Any] = {"sources": sources, "web": web, "lang": lang, "words": words, "brief": brief}
     options |= {"site": site, "not_site": not_site, "link": link, "outline": read_outline_file(outline)}
     options |= {"style": read_text(Path(style)) if style else "", "quick": quick, **edition_options(every, recent)}
-    if isinstance(topics, str | PathLike):
-        assignments = read_topics(
-            str(topics), options, lambda text: watcher(Event("", "notice", text)) if watcher else None
-        )
+    if round_up or isinstance(topics, str | PathLike):
+        places = [str(topics)] if isinstance(topics, str | PathLike) else list(topics)
+        assignments = read_topics(places, options, partial(Reporter("", watcher), "notice"))
     else:
         assignments = [assign(topic, **options) for topic in topics]
     workspace = Workspace(
@@ -85,12 +89,19 @@ def write_batch(
         agent,
         is_watched=len(assignments) == 1 and bool(watcher),
     )
-    if pick is not None:
-        from editor_agent.runs import stories
-
-        assignments, cost = stories.pick(workspace, assignments, pick, brief)
-        budget = budget - cost if budget else budget
-    return run_batch(workspace, assignments, concurrency=concurrency, budget=budget, limit=limit, force=force)
+    chosen = commission(
+        workspace,
+        assignments,
+        blog=None if blog is None else str(blog),
+        pick=pick,
+        brief=brief,
+        round_up=assign(round_up, **options) if round_up else None,
+        limit=limit,
+        force=force,
+        only_warn=only_warn,
+    )
+    terms: dict[str, Any] = {"concurrency": concurrency, "budget": chosen.left_of(budget), "limit": limit}
+    return chosen.with_set_aside(run_batch(workspace, chosen.assignments, force=force, **terms))
 
 
 def check_claim(claim: str, evidence: str | Sequence[str], model: str | Settings | None = None) -> "Check":

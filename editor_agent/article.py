@@ -244,6 +244,8 @@ class Article:
     example: str = ""  # the made-up names and values that its code uses
     form: str = "feature"  # the form of article, one of those in prompts/forms
     close_to_sources: bool = False  # its sentences are its sources' own, and it says so
+    greeting: str = ""  # of a round-up: the user's own Markdown, which is not checked
+    sign_off: str = ""
     links: list[Link] = field(default_factory=list)  # as first written; after that, only index.md is kept up
     charts: list[ChartPlan] = field(default_factory=list)
     fingerprints: dict[str, str] = field(default_factory=dict)  # of its sources as they were last read, by key

@@ -11,6 +11,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from typing_extensions import TypedDict  # pydantic cannot read Python 3.11's own
+
 from editor_agent.addresses import addresses_in, as_a_link, by_name, domain_of, is_linkable, publishable
 from editor_agent.errors import UsageError
 from editor_agent.language import Language, language_of, one_line, parse_language, printable, profile
@@ -21,6 +23,14 @@ from editor_agent.outline import read_outline
 RECENT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _SLUG_BYTES = 60
 _STRAIGHTEN = str.maketrans("‘’“”–—", "''\"\"--")  # word processors curl these as one types
+
+
+class Story(TypedDict):
+    """One of a round-up's candidates."""
+
+    headline: str
+    date: str  # as its feed gave it; may be empty
+    pages: list[int]  # places in the assignment's `pages`
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,13 @@ class Assignment:
     pages: list[str] = field(default_factory=list)  # that a feed gave for the topic; they are no option
     item: str = ""  # what tells that feed's item from all others, whatever its headline becomes
     quick: bool = False  # somebody is waiting: a writer for each section, and no editor
+    # These are found for it, and are no options either.
+    published: str = ""  # the day that its feed's item gives
+    blog: list[str] = field(default_factory=list)  # where the user's own posts are, which are never sources
+    posts: dict[str, str] = field(default_factory=dict)  # those that it may link to: a title and summary, by address
+    stories: list[Story] = field(default_factory=list)  # for a round-up, the most important first
+    story_count: int = 0  # how many of those are wanted
+    told: list[str] = field(default_factory=list)  # the stories of its earlier editions
 
     def length(self, is_embedded: bool) -> int:
         """In the language's unit. The embedded model is slow, and best kept short."""
@@ -113,7 +130,18 @@ class Assignment:
         """Changes when any option does. It is stored, so a new option may count in it only when it is set."""
         options = asdict(self) | {"topic": self.series}
         unset = [name for name in ("sites", "not_sites", "outline", "links", "quick") if not options[name]]
-        for name in ("guessed", "pages", "item", *unset):
+        for name in (
+            "guessed",
+            "pages",
+            "item",
+            "published",
+            "blog",
+            "posts",
+            "stories",
+            "story_count",
+            "told",
+            *unset,
+        ):
             del options[name]
         return digest(options)
 
@@ -149,6 +177,7 @@ def assign(
     link: str | Sequence[str] = (),
     pages: Sequence[str] = (),
     item: str = "",
+    published: str = "",
     quick: bool = False,
 ) -> Assignment:
     """Validate a topic and its options. `style` and `outline` are their files' text."""
@@ -193,6 +222,7 @@ def assign(
         links=_links(link),
         pages=list(pages),
         item=item,
+        published=published,
         quick=quick,
     )
 
@@ -214,6 +244,8 @@ def _links(given: str | Sequence[str]) -> list[str]:
 
 
 def _place(source: str) -> str:
+    if re.search(r"(?i)\.(xml|rss|atom)(\?|$)", source) and not Path(source).is_dir():
+        raise UsageError(say("feed-as-source"))
     if is_url(source):
         try:
             publishable(source)

@@ -267,13 +267,23 @@ def _numbers(inside: str) -> list[str]:
 def _markdown(text: str, codes: list[str]) -> str:
     text = escape(" ".join(text.split()))
     for mark, stars in ((_STRONG, "**"), (_EMPHASIS, "*")):
-        # CommonMark may not read emphasis that crosses a sentence's end or has punctuation at an edge, so drop that.
         parts = text.split(mark)
         text = "".join(
-            f"{stars}{part}{stars}" if i % 2 and i < len(parts) - 1 and re.fullmatch(r"\w(.*\w)?", part) else part
+            f"{stars}{part}{stars}"
+            if i % 2 and i < len(parts) - 1 and _can_be_stressed(*parts[i - 1 : i + 2])
+            else part
             for i, part in enumerate(parts)
         )
     return re.sub("[\ue002-\uf8ff]", lambda code: codes[ord(code[0]) - _FIRST_CODE], text).strip()
+
+
+def _can_be_stressed(before: str, words: str, after: str) -> bool:
+    """CommonMark shows the stars if they stand between a letter and punctuation, or beside a space inside."""
+    opens = re.match(r"[^\W_]", words) or (re.match(r"[“「《(（$€£¥]", words) and not re.search(r"[^\s，：]$", before))
+    closes = re.search(r"[^\W_]$", words) or (
+        re.search(r"[%”」》)）?!？！]$", words) and re.match(r"[ .,:。，：]|$", after)
+    )
+    return bool(opens and closes)
 
 
 def escape(text: str) -> str:

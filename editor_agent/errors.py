@@ -41,6 +41,10 @@ class DeadEnd(ArticleError):
     """The work so far leads to no article, so the next run starts afresh."""
 
 
+class NothingNew(DeadEnd):
+    """A round-up has nothing to tell, which is no failure."""
+
+
 class Crashing(ArticleError):
     """Working on this article ends the process."""
 

@@ -19,7 +19,16 @@ MAX_LIST_BYTES = 5_000_000
 MAX_LIST_UNPACKED = 20_000_000
 MAX_ROWS = 10_000
 MAX_ITEMS_TO_PICK = 300  # the first so many of a list are chosen from
+MAX_FEEDS = 100
+MAX_STORIES = 30  # of a round-up
 MAX_COLUMNS = 200  # of a table in a source, too
+
+# The user's blog. A sitemap or a feed may be as large as a page.
+MAX_POSTS = 10_000
+MAX_SITEMAPS = 50
+BLOG_SECONDS = 120  # to read its new posts, in one run
+MAX_IDEAS = 50
+MAX_OLD_POSTS = 1_000  # that are checked at once
 
 # Documents and pages
 MAX_FILE_BYTES = 50_000_000

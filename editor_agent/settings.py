@@ -39,6 +39,7 @@ class Settings:
     contact: str  # an address at which Wikipedia can reach the user
     wordpress_user: str
     wechat_app: str
+    blog: str  # an address or a path, or empty
     ai_notice: str  # empty: the packaged line in the article's language
     database_url: str = field(repr=False)
     token: str = field(repr=False)
@@ -90,6 +91,7 @@ class Settings:
             contact=quote(values.get("EDITOR_CONTACT", ""), "@:/+"),
             wechat_app=values.get("WECHAT_APP_ID", ""),
             wordpress_user=values.get("WORDPRESS_USER", ""),
+            blog=values.get("EDITOR_BLOG", ""),
             ai_notice=values.get("EDITOR_AI_NOTICE", ""),
             database_url=_database(values),
             token=values.get("EDITOR_TOKEN", ""),

@@ -48,8 +48,8 @@ def run(arguments: list[str]) -> int:
         if args.run == "reports.check":
             from editor_agent.cli import drafts
 
-            if drafts.is_draft(args.slug, args.output):  # which needs no output folder, and makes none
-                return drafts.check(args, settings)
+            if args.names[1:] or drafts.is_draft(args.names[0], args.output):
+                return drafts.check(args, settings)  # which needs no output folder, and makes none
         return int(command(args, settings, OutputFolder(args.output, settings.database_url)))
     except BrokenPipeError:
         return 1

@@ -44,14 +44,23 @@ def build_parser() -> Parser:
         _writing_options(each)
 
     batch = command("batch", "write.batch", "write a list of topics")
-    batch.add_argument("topics", metavar="FILE|FEED_URL|-", help="text, CSV, TSV, xlsx, RSS or Atom")
+    batch.add_argument("topics", nargs="+", metavar="LIST", help="a text, CSV or xlsx file, a feed, or - for stdin")
     _writing_options(batch)
     batch.add_argument("--concurrency", type=int, metavar="N", help="articles at a time (default: 8; queued, 128)")
     batch.add_argument("--budget", type=float, metavar="USD", help="the most that this run may spend")
     batch.add_argument("--limit", type=int, metavar="N", help="take only the next N unwritten topics")
     batch.add_argument("--pick", type=int, metavar="N", help="choose the N new stories that best fit --brief")
+    batch.add_argument("--round-up", metavar="TITLE", help="make one article of the feeds' best stories (default: 10)")
     batch.add_argument("--every", choices=["day", "week"], help="write a dated edition of each topic")
     batch.add_argument("--queue", action="store_true", help="have workers write them, through EDITOR_DATABASE_URL")
+    ideas = command("ideas", "ideas.ideas", "print topics that your site's readers search for, and it lacks")
+    ideas.add_argument("count", nargs="?", type=int, default=10, metavar="N", help="default: 10")
+    ideas.add_argument("--brief", default="", metavar="TEXT", help="what the ideas should be about, or for whom")
+    ideas.add_argument("--lang", metavar="L", help="a language tag (default: that of your posts)")
+    _model_option(ideas)
+    _quiet_option(ideas)
+    for each in (write, batch, ideas):
+        each.add_argument("--blog", metavar="SITE|SITEMAP|FEED|DIR", help="your existing posts (default: EDITOR_BLOG)")
     worker = command("worker", "write.worker", "write what `batch --queue` asks for", outputs=False, reports=False)
     worker.add_argument("--concurrency", type=int, default=8, metavar="N", help="articles at a time (default: 8)")
 
@@ -60,7 +69,7 @@ def build_parser() -> Parser:
         "slug", metavar="SLUG"
     )
     check = command("check", "reports.check", "check an article that was edited, or a draft of your own")
-    check.add_argument("slug", metavar="SLUG|FILE", help="an article, or a Markdown, text or Word file")
+    check.add_argument("names", nargs="+", metavar="SLUG|FILE|DIR", help="an article, or Markdown, text or Word files")
     check.add_argument("--sources", action="append", default=[], metavar="PATH|URL", help="what a draft rests on")
     check.add_argument("--web", action="store_true", help="also search the web, with words from the draft")
     _model_option(check)

@@ -3,6 +3,8 @@
 import argparse
 import sys
 from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 from editor_agent.cli.display import conclude
 from editor_agent.errors import UsageError
@@ -34,12 +36,10 @@ def publish(args: argparse.Namespace, settings: Settings, outputs: OutputFolder)
     slugs = [outputs.find(name) for name in args.slugs]
     if args.force and not slugs:
         raise UsageError("--force replaces what people did at the other end, so name the articles")
-    if args.to == "wordpress":
-        outcomes = publish(WordPress(settings, outputs, args.live), slugs, args.force)
-    elif args.live:
+    if args.to == "wechat" and args.live:
         raise UsageError("WeChat gets drafts only, which you send from its own editor; leave --live out")
-    else:
-        outcomes = publish(WeChat(settings, outputs), slugs, args.force)
+    destinations: dict[str, Any] = {"wordpress": partial(WordPress, live=args.live), "wechat": WeChat}
+    outcomes = publish(destinations[args.to](settings, outputs), slugs, args.force)
     return conclude(_told(outcomes, args, outputs), args, _NO_ARTICLES)
 
 

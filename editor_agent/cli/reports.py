@@ -67,7 +67,7 @@ def show(args: Namespace, _settings: Settings, outputs: OutputFolder) -> int:
 
 
 def check(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
-    slug = outputs.find(args.slug)
+    slug = outputs.find(args.names[0])
     if args.sources or args.web:
         raise UsageError("an article is checked against its own sources; --sources and --web are for a draft")
     from editor_agent.editing.article_check import check_article

@@ -13,6 +13,7 @@ from editor_agent.article import Usage
 from editor_agent.assignment import Assignment, assign
 from editor_agent.cli.display import dollars, print_json, print_line, watching
 from editor_agent.cli.process import end_at_once_on_ctrl_c
+from editor_agent.commission import commission
 from editor_agent.errors import BudgetSpent, UsageError
 from editor_agent.files import read_text
 from editor_agent.outline import read_outline_file
@@ -33,9 +34,9 @@ def write(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     assignment = _assignment(args)
     with watching(args.quiet, detailed=True) as watcher:
         how = partial(attempt, in_a_list=False)
-        done = run_batch(
-            Workspace(settings, outputs, watcher, is_watched=True), [assignment], force=args.force, how=how
-        )
+        workspace = Workspace(settings, outputs, watcher, is_watched=True)
+        chosen = commission(workspace, [assignment], blog=args.blog, force=args.force, only_warn=True)
+        done = run_batch(workspace, chosen.assignments, force=args.force, how=how)
     [outcome] = done.outcomes
     if args.json:
         _report_in_json(done, outputs)
@@ -82,22 +83,21 @@ def batch(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
     if args.queue and args.model:
         raise UsageError("with --queue each worker uses its own EDITOR_MODEL; leave --model out")
     with watching(args.quiet, detailed=False) as watcher:
-        options = _options(args) | edition_options(args.every, args.recent)
+        options: dict[str, Any] = _options(args) | edition_options(args.every, args.recent)
         workspace = Workspace(settings, outputs, watcher)
-        assignments = read_topics(args.topics, options, partial(workspace.report, "notice"))
+        topics = read_topics(args.topics, options, partial(workspace.report, "notice"), warn=_warn)
+        round_up = None if args.round_up is None else assign(args.round_up, **options)
+        choices = {name: getattr(args, name) for name in ("blog", "pick", "brief", "limit", "force")}
+        chosen = commission(workspace, topics, round_up=round_up, **choices)
         terms = {name: value for name in _TERMS if (value := getattr(args, name)) is not None}
-        if args.pick is not None:
-            from editor_agent.runs.stories import pick
-
-            assignments, cost = pick(workspace, assignments, args.pick, args.brief)
-            if args.budget:
-                terms["budget"] = args.budget - cost
+        terms["budget"] = chosen.left_of(args.budget)
         if args.queue:
             from editor_agent.runs.cluster.orders import run_queued
 
-            done = run_queued(workspace, assignments, **terms)
+            done = run_queued(workspace, chosen.assignments, **terms)
         else:
-            done = run_batch(workspace, assignments, **terms)
+            done = run_batch(workspace, chosen.assignments, **terms)
+    done = chosen.with_set_aside(done)
     if args.json:
         _report_in_json(done, outputs)
     else:
@@ -109,6 +109,11 @@ def batch(args: Namespace, settings: Settings, outputs: OutputFolder) -> int:
         more = ", or a larger --budget gets further" if isinstance(done.stop, BudgetSpent) else ""
         print(f"editor-agent: stopped: {cause}. The same command goes on from here{more}.", file=sys.stderr)
     return 0 if done.ok else 1
+
+
+def _warn(message: str) -> None:
+    """Also with --quiet, since cron must hear of a feed that is down."""
+    print(message, file=sys.stderr)
 
 
 def worker(args: Namespace) -> int:
@@ -149,7 +154,7 @@ def _remark(outcome: Outcome) -> str:
         remarks.append(f"failed: {reasons}")
     if outcome.result == "parked":
         remarks.append(f"parked after three failures, until --force: {reasons}")
-    if outcome.result == "removed":
+    if outcome.result in ("removed", "covered"):
         remarks.append(reasons)
     if outcome.status == "needs-review":
         remarks.append(f"held for review: {reasons}")
@@ -165,7 +170,8 @@ def _print_table(done: Batch, quiet: bool) -> None:
         notices = [notice for notice in outcome.notices if notice not in said]
         said.update(notices if outcome.result == "written" else [])
         remark = "; ".join(filter(None, [_remark(outcome), *summed_up(notices)]))
-        worked_on = outcome.result in ("written", "failed")
+        is_newly_covered = outcome.result == "covered" and outcome.notices
+        worked_on = outcome.result in ("written", "failed") or is_newly_covered
         if (worked_on and remark) if quiet else (worked_on or remark):
             figures = f"{outcome.tokens:,} tokens  {dollars(outcome.cost)}" if outcome.result == "written" else ""
             remark = remark.removeprefix("failed: ")  # the first column says so

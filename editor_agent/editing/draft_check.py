@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from editor_agent.addresses import addresses_in
-from editor_agent.article import Passage, Sentence, Source, Usage, Working
+from editor_agent.article import Passage, Sentence, Source, Working
 from editor_agent.assignment import assign
 from editor_agent.draft import ADDRESS, parse_draft, plain
 from editor_agent.errors import UsageError
@@ -68,7 +68,7 @@ def check_draft(
     with Workspace.scratch(settings, watcher) as workspace:
         job = workspace.job(replace(assignment, words=length(page.text)))
         library = job.library
-        library.exclude = file.resolve()
+        library.exclude = {file.resolve()}
         claims = [plain(sentence.text) for sentence in sentences if sentence.kind != "code"]
         passages = library.own_passages(claims) + (_from_the_web(job, claims) if web else [])
         notices = library.left_out()
@@ -80,9 +80,14 @@ def check_draft(
         evidence = Evidence(list({each.id: each for each in passages}.values()), language, given=given, as_cited=True)
         cited = list(map(partial(_cited, Ranking(evidence.passages), library.by_meaning), sentences))
         checked = check(job.judge, Text([cited]), evidence).sentences
-        cost = sum(job.ledger.usage().values(), Usage()).cost
+        cost = job.cost()
     findings = [_finding(sentence, evidence) for sentence in checked if sentence.kind != "code"]
     return Report(findings, notices + unchecked, bool(settings.judge), cost)
+
+
+def read_sentences_of(file: Path) -> list[Sentence]:
+    text = _without_references(_read(file))[0]
+    return _sentences(text, _language(text))
 
 
 def _read(file: Path) -> Page:

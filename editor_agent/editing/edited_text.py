@@ -46,7 +46,8 @@ def read_back(article: Article, text: str) -> Article:
     leans on unchanged. A page that a person has cited has one empty passage, until it is read."""
     fields, markdown = split_front_matter(text)
     passages, ids, language = article.passages, {}, article.assignment.language
-    markdown = markdown.replace(close_to_sources_note(language), "")
+    for unchecked in filter(None, [close_to_sources_note(language), article.greeting, article.sign_off]):
+        markdown = re.sub(rf"(?m)^{re.escape(unchecked)}$", "", markdown)
     sources = footnotes(article, markdown)
     for name, source in sources.items():
         own = [passage for passage in passages.values() if passage.source == source] or [Passage.of(source, "")]

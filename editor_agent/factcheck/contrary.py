@@ -29,7 +29,7 @@ _QUOTED_BYTES = 400
 def ask_for_objections(
     model: "Model", text: Text, evidence: Evidence, places: list[int]
 ) -> "list[Future[dict[int, Objection]]]":
-    if evidence.own_words or evidence.unrelated or len(evidence.passages) < 2:
+    if evidence.own_words or evidence.unrelated or len(evidence.passages) < (1 if evidence.is_newer else 2):
         return []
     lines = {place: replace(line_at(text, place, evidence), reply_tokens=20) for place in places}
     are_mends = all(text.sentences[place].repaired for place in places)  # their originals were read against it all
@@ -74,7 +74,8 @@ def _objection(
         is_older = other.source.date[:known] < rests_on.source.date[:known]
         prevails = is_from_user == (False, True) or (prevails and not is_older)
     if prevails or not rests_on:
-        return Objection(say("corrected-elsewhere", source=other.source.place, words=words), other.id, prevails)
+        reason = say("corrected-elsewhere", source=other.source.place, words=words)
+        return Objection(reason, other.id, prevails, words=words)
     own_words = opening(one_line(closest_words(claim_of(sentence), rests_on.text)), _QUOTED_BYTES)
     reason = say(
         "sources-disagree", source=rests_on.source.place, words=own_words, other=other.source.place, others=words

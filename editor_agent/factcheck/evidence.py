@@ -18,6 +18,7 @@ class Evidence:
     own_words: bool = False  # the passages are the article's own body, which its lead may copy
     as_cited: bool = False  # the text is a person's, so it is checked and not corrected
     unrelated: bool = False  # the sentences are single claims, and make no text
+    is_newer: bool = False  # the text is an old post that cites nothing, and the passages are today's documents
     today: str = field(default_factory=lambda: str(date.today()))
 
     @cached_property

@@ -42,7 +42,7 @@ def faults(article: Article, judged: bool) -> Iterator[Hold]:
     if names := unsourced_code(article):
         yield hold("unsourced-code", names=", ".join(names[:5]))
     sites = {source.site for source in article.sources}
-    if not article.assignment.sources and len(sites) == 1 and all(sites):
+    if not (article.assignment.sources or article.assignment.stories) and len(sites) == 1 and all(sites):
         yield hold("one-site", site=min(sites))
     if not judged:
         flagged = sum(sentence.verdict == "flagged" for sentence in [*article.lead, *article.body])
@@ -50,7 +50,9 @@ def faults(article: Article, judged: bool) -> Iterator[Hold]:
 
 
 def shortfalls(article: Article, length: int, form: str, why_unread: str = "") -> Iterator[Hold]:
-    """The holds for a new article that is not what was asked for."""
+    """The holds for a new article that is not what was asked for. A round-up is as long as the news is."""
+    if article.assignment.stories:
+        return
     if article.length < length / 2:
         yield hold("too-short", length=f"{article.length:,}", wanted=f"{length:,}")
     newest = max((source.date for source in article.sources), default="")

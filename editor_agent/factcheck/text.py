@@ -24,6 +24,7 @@ class Objection:
     cite: str = ""  # the id of that passage; empty if the objection comes from another sentence
     prevails: bool = False  # if it does not, the article must say who says what
     rival: int | None = None  # the place of that other sentence
+    words: str = ""  # of a passage that prevails
 
 
 @dataclass(frozen=True)

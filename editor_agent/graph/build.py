@@ -16,6 +16,7 @@ from editor_agent.graph.gather import after_gather, gather
 from editor_agent.graph.image import image
 from editor_agent.graph.plan import plan
 from editor_agent.graph.research import after_research, first_calls, research
+from editor_agent.graph.round_up import round_up
 from editor_agent.graph.state import Content, ContentState, Opened, Request, Result, State
 from editor_agent.graph.summary import summary
 from editor_agent.graph.title import title
@@ -38,9 +39,9 @@ def wire(graph: StateGraph[Any, Any, Any, Any], node_for: Callable[[Any], Any], 
 def content_graph(tools: Sequence[BaseTool]) -> CompiledStateGraph[ContentState, Job, Opened, Content]:
     content = StateGraph(ContentState, Job, input_schema=Opened, output_schema=Content)
     content.add_node("tools", ToolNode([*BUILT_IN, *tools], wrap_tool_call=run_tool))
-    for node in (research, gather, plan, write, edit, check, mend, check_headlines, excerpt):
+    for node in (research, gather, plan, write, edit, check, mend, check_headlines, excerpt, round_up):
         content.add_node(node)
-    content.add_conditional_edges(START, first_calls, ["tools", "research", "gather"])
+    content.add_conditional_edges(START, first_calls, ["tools", "research", "gather", "round_up"])
     content.add_edge("tools", "research")
     content.add_conditional_edges("research", after_research, ["tools", "research", "gather"])
     content.add_conditional_edges("gather", after_gather, ["plan", "excerpt"])

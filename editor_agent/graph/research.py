@@ -42,8 +42,10 @@ _SNIPPET, _SHORT_SNIPPET = 220, 60  # characters
 _RESULT_BYTES = 300  # in a small window
 
 
-def first_calls(state: ContentState, runtime: Runtime[Job]) -> list[Send] | Literal["research", "gather"]:
+def first_calls(state: ContentState, runtime: Runtime[Job]) -> list[Send] | Literal["research", "gather", "round_up"]:
     job = runtime.context
+    if job.assignment.stories:
+        return "round_up"
     if not job.has_researcher:
         return "gather"
     return pending_calls(state["messages"]) or "research"

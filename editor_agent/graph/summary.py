@@ -1,7 +1,7 @@
 """Settle the title, the lead and the tags against the checked body, and say whether a person must look."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from editor_agent.article import Article, Change, Section
 from editor_agent.draft import plain
@@ -11,6 +11,7 @@ from editor_agent.factcheck.status import faults, removals, shortfalls
 from editor_agent.graph.state import State
 from editor_agent.holds import UNSUPPORTED
 from editor_agent.messages import say
+from editor_agent.render.jinja import render
 from editor_agent.storage.file_names import remembered
 from editor_agent.writer.headlines import body_as_evidence, checked_headlines, with_headlines
 from editor_agent.writer.job import Job
@@ -58,9 +59,11 @@ def summary(state: State, job: Job) -> dict[str, Article]:
     holds += shortfalls(article, job.words, plan.form, job.library.why_unread())
     if any(sentence.verdict == "unsupported" for sentence in article.sentences):  # a heading of the user's, say
         holds.append(UNSUPPORTED)
+    if job.assignment.stories:
+        article = _with_greeting(job, article)
     links, unplaced = place_links(job, article)
     notices = state["notices"] + job.library.left_out() + unplaced
-    if job.words / 2 <= article.length < NOTICEABLY_SHORT * job.words:
+    if not job.assignment.stories and job.words / 2 <= article.length < NOTICEABLY_SHORT * job.words:
         notices.append(
             say("shorter-than-asked", length=f"{article.length:,}", wanted=f"{job.words:,}", unit=job.language.unit)
         )
@@ -68,6 +71,13 @@ def summary(state: State, job: Job) -> dict[str, Article]:
     article = replace(article, holds=holds, links=links, notices=notices)
     fingerprints = job.library.fingerprints(article.sources)
     return {"article": replace(article, fingerprints=fingerprints, names=remembered(job.library.output, article))}
+
+
+def _with_greeting(job: Job, article: Article) -> Article:
+    count = len({sentence.block for sentence in article.body}) // 2
+    given = {"day": job.language.day(date.today()), "title": job.assignment.topic, "count": count}
+    greeting, sign_off = (render(name, job.settings.prompts, **given) for name in ("greeting.md", "sign-off.md"))
+    return replace(article, greeting=greeting, sign_off=sign_off)
 
 
 def _stands(section: Section) -> bool:

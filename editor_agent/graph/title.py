@@ -22,7 +22,7 @@ def title(state: State, job: Job) -> dict[str, Any]:
         opened["first_lookups"] = _for_new_sections(job, job.researched)
     elif job.assignment.web:
         opened["first_lookups"] = [_on_the_web(job)]
-    elif not job.library.own_passages([job.assignment.topic]):
+    elif not job.assignment.stories and not job.library.own_passages([job.assignment.topic]):
         raise DeadEnd(say("documents-off-topic"))
     if job.has_researcher:
         opened |= first_turn(job, state["today"], opened["first_lookups"])

@@ -53,9 +53,9 @@ class Destination(ABC, Generic[R]):
     def look_up(self, records: Mapping[str, R]) -> None:
         """Note in each record how its article stands there now, in few requests."""
 
-    @abstractmethod
     def is_as_released(self, post: Post, record: R) -> bool:
         """Whether release 23f6c22 sent just this article, which it knew by another kind of version."""
+        return False
 
     def is_due(self, post: Post, record: R) -> bool:
         """Whether there is work to do though the article has not changed."""

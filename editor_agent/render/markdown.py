@@ -36,6 +36,7 @@ def render_article(article: Article, overrides: Path | None = None) -> str:
         "ai_generated": True,
     }
     sections = [render_section(_with_links(section, article.links), numbers) for section in article.sections]
+    sections = list(filter(None, [article.greeting, *sections, article.sign_off]))
     if article.close_to_sources:
         sections.append(close_to_sources_note(article.assignment.language))
     text = render(

@@ -7,7 +7,7 @@ from typing import Literal
 from editor_agent.article import Article
 from editor_agent.assignment import Assignment
 from editor_agent.calls.run_limits import Limits
-from editor_agent.errors import BadFile, Crashing, EditorError, Outage, RunStopped, UsageError
+from editor_agent.errors import BadFile, Crashing, EditorError, NothingNew, Outage, RunStopped, UsageError
 from editor_agent.holds import WITHDRAWN
 from editor_agent.language import one_line
 from editor_agent.limits import FAILURES_TO_PARK
@@ -30,7 +30,7 @@ Produce = Callable[[Workspace, Assignment, Limits, list[str]], dict[str, bytes]]
 class Outcome:
     slug: str
     topic: str
-    result: Literal["written", "skipped", "failed", "parked", "pending", "removed"]
+    result: Literal["written", "skipped", "failed", "parked", "pending", "removed", "covered"]
     status: str = ""  # of the article, if there is one
     reasons: list[str] = field(default_factory=list)  # why it is held, or why it failed
     notices: list[str] = field(default_factory=list)
@@ -63,6 +63,12 @@ def attempt(
                 report("done", article.status)
                 return Outcome(slug, assignment.topic, "skipped", article.status, article.reasons)
             files = produce(workspace, assignment, limits, _used_before(outputs, assignment))
+        except NothingNew as error:
+            workspace.forget(slug)
+            if not outputs.has(slug):
+                outputs.index.delete(slug)
+            report("done", str(error))
+            return Outcome(slug, assignment.topic, "skipped", notices=[str(error)])
         except Exception as error:  # a fault of ours in one article must spare the others too
             if isinstance(error, RunStopped | UsageError) and not (in_a_list and isinstance(error, BadFile)):
                 raise

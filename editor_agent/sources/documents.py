@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from editor_agent.article import Passage, Source
@@ -22,11 +22,11 @@ _NO_DOCUMENTS = {".css", ".js", ".ico", ".woff", ".woff2", ".ttf", ".ini", ".db"
 
 
 class Documents:
-    def __init__(self, places: list[str], output: Path, exclude: Path | None = None) -> None:
+    def __init__(self, places: list[str], output: Path, exclude: Collection[Path] = ()) -> None:
         self.folder = output / ".state" / "documents"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.index = TextIndex(self.folder / f"{digest(sorted(places))}.db")
-        found = [path for place in places for path in _walk(Path(place), output) if path != exclude]
+        found = [path for place in places for path in _walk(Path(place), output) if path not in exclude]
         paths = {one_line(str(path)): path for path in found}
         stamps = {name: _stamp(path) for name, path in paths.items()}
         files = self.index.refresh(stamps, lambda name: _reading(paths[name]))

@@ -49,6 +49,14 @@ class Query:
 
 
 @dataclass(frozen=True)
+class Sought:
+    """A sign of what people look for: a related search or question, or else the title of a page that ranks."""
+
+    words: str
+    is_a_search: bool
+
+
+@dataclass(frozen=True)
 class Manner:
     """How one search service differs from the others."""
 
@@ -62,6 +70,7 @@ class Manner:
     text: str = ""  # the field with the whole page's text
     zone: tzinfo = UTC  # the zone in which a result's UTC time gives the right day
     key_header: tuple[str, str] = ("Authorization", "Bearer ")
+    related: Callable[[dict[str, Any]], Any] = lambda _: []  # the searches and questions that it suggests
 
 
 def _post(url: str, **fields: object) -> dict[str, Any]:
@@ -73,6 +82,11 @@ def _serper(url: str, query: Query) -> dict[str, Any]:
     route = query.kind if query.kind in ("news", "scholar") else "search"
     period = query.recent and f"qdr:{query.recent[0]}"
     return _post(f"{url}/{route}", q=query.with_operators, hl=language, gl=country, num=RESULTS, tbs=period)
+
+
+def _serper_related(reply: dict[str, Any]) -> Any:
+    searches = [each.get("query") for each in reply.get("relatedSearches") or []]
+    return searches + [each.get("question") for each in reply.get("peopleAlsoAsk") or []]
 
 
 def _deepseek(url: str, query: Query) -> dict[str, Any]:
@@ -142,6 +156,7 @@ MANNERS = {
         url="link",
         date=("date", "year"),
         key_header=("X-API-KEY", ""),
+        related=_serper_related,
     ),
     "deepseek": Manner(
         _deepseek, lambda reply: reply.get("results"), text="content", zone=timezone(timedelta(hours=8))
@@ -157,7 +172,13 @@ MANNERS = {
         date=("datePublished",),
         zone=timezone(timedelta(hours=8)),
     ),
-    "searxng": Manner(_searxng, _searxng_results, snippet=("content",), date=("publishedDate",)),
+    "searxng": Manner(
+        _searxng,
+        _searxng_results,
+        snippet=("content",),
+        date=("publishedDate",),
+        related=lambda reply: reply.get("suggestions"),
+    ),
 }
 
 

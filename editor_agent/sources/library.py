@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from editor_agent.addresses import is_allowed
+from editor_agent.addresses import is_allowed, is_below
 from editor_agent.article import Passage, Source
 from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.calls.helper import in_helper
@@ -44,7 +44,7 @@ class Library:
 
     def __init__(self, assignment: Assignment, search: Search, output: Path, passed_over: Collection[str] = ()) -> None:
         self.assignment, self.search, self.output = assignment, search, output
-        self.exclude: Path | None = None  # a draft that is being checked, and may lie among its own sources
+        self.exclude: Collection[Path] = ()  # drafts that are being checked, and may lie among their own sources
         self.passed_over = passed_over  # addresses that earlier editions used
         self.by_meaning: dict[str, list[str]] = {}  # for each query, the ids of the documents' closest passages
         self._given, self._addresses = assignment.own_pages, assignment.addresses
@@ -82,7 +82,8 @@ class Library:
             return [replace(hit, read=hit.source.url in self._work) for hit in hits]
 
     def _allows(self, url: str) -> bool:
-        return is_allowed(url, self.assignment.sites, self.assignment.not_sites)
+        is_the_user_s_post = is_below(url, self.assignment.blog)  # which may be out of date
+        return is_allowed(url, self.assignment.sites, self.assignment.not_sites) and not is_the_user_s_post
 
     def _read_result(self, hit: Hit, query: str, spare: list[Hit]) -> list[Passage]:
         """If the result's page cannot be read, start to read the next spare result in its place."""

@@ -2,11 +2,11 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from editor_agent.article import Source
 from editor_agent.assignment import is_url
@@ -16,9 +16,12 @@ from editor_agent.language import Language, guess_language, one_line, printable,
 from editor_agent.services import Service
 from editor_agent.settings import Settings
 from editor_agent.sources.dates import iso_date
-from editor_agent.sources.engines import MANNERS, Manner, Query, SearchKind, ask
+from editor_agent.sources.engines import MANNERS, Manner, Query, SearchKind, Sought, ask
 from editor_agent.sources.wikipedia import Wikipedia
 
+T = TypeVar("T")
+
+_TITLES = 6
 _SNIPPET_CHARACTERS = 1_000
 _WIKIPEDIA = replace(MANNERS["deepseek"], text="text")  # Wikipedia's results have the same fields as DeepSeek's
 
@@ -56,8 +59,7 @@ class Search:
         not_sites: Sequence[str] = (),
     ) -> list[Hit]:
         """`sites` and `not_sites` only steer the search, so the caller must still filter the results."""
-        # Serper's free plan refuses quotes and operators.
-        words = one_line(re.sub(r'["“”]|-?\b(?:site|inurl|intitle|filetype):|\bOR\b', " ", words))[:350]
+        words = _plain_words(words)
         if not words:
             return []
         language = self._language_of(words)
@@ -75,6 +77,15 @@ class Search:
                 _without_operators.add(service)
         return self._ask(service, replace(query, words=" ".join([words, *sites]), sites=(), not_sites=()))
 
+    def sought(self, words: str) -> list[Sought]:
+        """What the service suggests beside that search, or else the titles of its first results."""
+        if (manner := MANNERS.get(self.engine)) and (words := _plain_words(words)):
+            query = Query(words, "web", "", self._language_of(words))
+            related = self._reply(self.settings.services[self.engine], query, manner.related)
+            if found := [Sought(one_line(str(each))[:200], True) for each in related or [] if each]:
+                return found
+        return [Sought(hit.source.title, False) for hit in self.find(words)[:_TITLES]]
+
     def _language_of(self, words: str) -> Language:
         """An English query for a Chinese article is after English pages."""
         guess, own = guess_language(words), profile(self.language)
@@ -83,10 +94,19 @@ class Search:
 
     def _ask(self, service: Service, query: Query) -> list[Hit]:
         manner = MANNERS[service.name]
+        return self._reply(service, query, lambda reply: _hits(manner.results(reply), manner))
+
+    def _reply(self, service: Service, query: Query, read: Callable[[Any], T]) -> T:
+        manner = MANNERS[service.name]
         header, scheme = manner.key_header
         headers = {header: scheme + service.key} if service.key else {}
         rate, request = Rate.each_second(self.settings.search_rate), manner.request(service.url, query)
-        return ask(self.payer, service, rate, request, headers, lambda reply: _hits(manner.results(reply), manner))
+        return ask(self.payer, service, rate, request, headers, read)
+
+
+def _plain_words(words: str) -> str:
+    """Serper's free plan refuses quotes and operators."""
+    return one_line(re.sub(r'["“”]|-?\b(?:site|inurl|intitle|filetype):|\bOR\b', " ", words))[:350]
 
 
 def _hits(items: Any, manner: Manner) -> list[Hit]:

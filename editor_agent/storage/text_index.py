@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,6 +63,17 @@ class TextIndex:
                     last = _add(index, path, stamp, read(path), last + 1)
             rows = index.execute("SELECT path, stamp, problems, last >= first FROM files ORDER BY path")
             return [IndexedFile(path, stamp, json.loads(problems), is_read) for path, stamp, problems, is_read in rows]
+
+    def stamps(self) -> dict[str, str]:
+        """By path. There are none if the index is to be made afresh."""
+        with suppress(sqlite3.DatabaseError), closing(self._connect()) as index:
+            if index.execute("PRAGMA user_version").fetchone() == (READING,):
+                return dict(index.execute("SELECT path, stamp FROM files"))
+        return {}
+
+    def files_of_passages(self) -> list[str]:
+        with closing(self._connect()) as index:
+            return [file for (file,) in index.execute("SELECT DISTINCT file FROM passages")]
 
     def matching(self, query: str, most: int) -> list[int]:
         """The places of the passages that have the query's words, the best first."""

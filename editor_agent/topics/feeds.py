@@ -19,27 +19,27 @@ from editor_agent.topics.tables import Row
 FEED_SECONDS = 30.0
 
 
-def download(address: str) -> tuple[bytes, str]:
-    """The feed's bytes, and its address after any redirects."""
+def download(address: str, most: int = MAX_LIST_BYTES) -> tuple[bytes, str]:
+    """The bytes at an address that the user typed, to just over `most`, and the address after any redirects."""
     import requests
 
     data, deadline = bytearray(), time.monotonic() + FEED_SECONDS
     try:
         with requests.get(address, headers={"User-Agent": "editor-agent"}, timeout=FEED_SECONDS, stream=True) as reply:
             if not reply.ok:
-                raise Outage(f"the feed answered HTTP {reply.status_code} {reply.reason}")
+                raise Outage(f"it answered HTTP {reply.status_code} {reply.reason}")
             for chunk in reply.iter_content(1024):
                 data += chunk
-                if len(data) > MAX_LIST_BYTES:
+                if len(data) > most:
                     break
                 if time.monotonic() > deadline:
                     raise requests.Timeout
     except requests.Timeout as error:
-        raise Outage(f"the feed did not arrive within {FEED_SECONDS:g} seconds") from error
+        raise Outage(f"it did not arrive within {FEED_SECONDS:g} seconds") from error
     except ValueError as error:
         raise UsageError("is not a valid address") from error
     except requests.RequestException as error:
-        raise Outage(f"cannot fetch the feed ({type(error).__name__})") from error
+        raise Outage(f"it cannot be fetched ({type(error).__name__})") from error
     return bytes(data), reply.url
 
 
@@ -77,6 +77,10 @@ def headlines(text: str, address: str, notify: Callable[[str], None]) -> Iterato
         cells = {"topic": title}
         if is_linkable(page := _joined(base, entry.get("link", ""))):
             cells["page"] = page
+        if summary := one_line(html.unescape(re.sub(r"<[^<>]*>", " ", entry.get("summary", "")[:3_000]))):
+            cells["summary"] = summary.replace("\ufffd", "")[:500]
+        if published := entry.get("published_parsed") or dict(entry).get("updated_parsed"):
+            cells["published"] = time.strftime("%Y-%m-%d", published)
         if _id_of(entry) and ids[_id_of(entry)] == 1:  # some feeds give all their items the same id
             cells["item"] = digest(
                 feed.feed.get("link") or feed.feed.get("title") or urlsplit(base).hostname, _id_of(entry)

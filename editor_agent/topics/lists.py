@@ -2,25 +2,27 @@
 
 import re
 import sys
-import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from editor_agent.assignment import Assignment, assign, is_url
-from editor_agent.errors import Outage, UsageError
+from editor_agent.calls.threads import start
+from editor_agent.errors import EditorError, Outage, UsageError
 from editor_agent.files import decode
 from editor_agent.language import one_line
-from editor_agent.limits import MAX_COLUMNS, MAX_LIST_BYTES, MAX_ROWS, MAX_SLUG_BYTES
+from editor_agent.limits import MAX_COLUMNS, MAX_FEEDS, MAX_LIST_BYTES, MAX_ROWS
 from editor_agent.topics import feeds, tables
+from editor_agent.topics.rows import assignment_of, options_of, without_secrets
 from editor_agent.topics.tables import Row, shown
 
 _OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"%PDF-", b"{\\rtf")  # .xls or .doc, PDF, and what TextEdit saves
 _MARKUP = re.compile(
     r"\s*(?:<!--(?>.*?-->)\s*)*<(?:\?xml|!doctype|(?:rss|feed|rdf:rdf|html)\s*(?:>|\w+[=:]))", re.I | re.S
 )
+_ADDRESS = re.compile(r"(?i)https?://\S+")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # from a command such as grep, piped in
 _RULE = re.compile(r"[-=*_~—•\s]+|```\w*")
 _BULLET = re.compile(r"(?:[-*+–—]\s+|[•·●○◦▪■\uf0b7]\s*|-(?=[^\x00-\x7f]))?(?:\[[ xX]\]\s+)?")
@@ -28,20 +30,55 @@ _NUMBER = re.compile(
     r"[(（]?(\d{1,5})([.．、)）]\s*)(?=\S)|(?:[①-⑳]|[一二三四五六七八九十]{1,3}、(?![一二三四五六七八九十]))\s*"
 )
 _INLINE = re.compile(r"\[([^\[\]]+)\]\((?:[^()\s]|\([^()\s]*\))+\)|\*\*([^*]+)\*\*|`([^`]+)`")
-_YES, _NO = ("yes", "y", "true", "1", "x", "✓", "是"), ("no", "n", "false", "0", "否")
-_WORD_COUNT = re.compile(r"(\d{1,9}|\d{1,3}[,.'’ ]\d{3})(?:[.,]00?)? ?(?:words|字)?", re.IGNORECASE)
-_DAY_AND_TIME = re.compile(
-    r"(?i)(?P<day>[^:]+?)(?:,? ?(?P<hour>\d\d?):(?P<minute>\d\d)(?::00)? ?(?:(?P<half>[ap])m)?)?"
-)
-_SEPARATOR = re.compile("[,，;；、\n]")
-_PLAIN_OPTIONS = {"brief": "brief", "site": "site", "notsite": "not_site", "links": "link", "item": "item"}  # by column
 
 
-def read_topics(place: str, defaults: Mapping[str, Any], notify: Callable[[str], None]) -> list[Assignment]:
-    """The assignments in a file, in standard input (`-`) or in a feed. A row's cells override `defaults`."""
+@dataclass(frozen=True)
+class _List:
+    rows: list[tuple[str, Assignment]]  # each with where it stands
+    is_a_feed: bool
+
+
+def read_topics(
+    places: str | Sequence[str],
+    defaults: Mapping[str, Any],
+    notify: Callable[[str], None],
+    warn: Callable[[str], None] | None = None,
+) -> list[Assignment]:
+    """The assignments in files, in standard input (`-`) or in feeds. A row's cells override `defaults`, and a row that
+    is only an address is a feed. Of several feeds, one that is down is named to `warn`, and the others go on."""
     assign("any topic", **defaults)  # so that no row is blamed for a wrong option
-    # A private feed has its password or token in the address, and messages end up in logs.
-    name = re.sub(r"(?<=//)[^/]*@|\?.*", "", place) if is_url(place) else {"-": "standard input"}.get(place, place)
+    given = list(dict.fromkeys([places] if isinstance(places, str) else places))
+    lists, wanted = [], {place: defaults for place in given if is_url(place)}
+    for place in (place for place in given if not is_url(place)):
+        found, named_feeds = _read_list(place, defaults, notify)
+        lists += [found] if found.rows or not named_feeds else []
+        wanted |= named_feeds
+    if len(wanted) > MAX_FEEDS:
+        raise UsageError(f"there are {len(wanted)} feeds, and the limit is {MAX_FEEDS}")
+    readings = [start("pages", _read_list, address, options, notify) for address, options in wanted.items()]
+    failures: list[EditorError] = []
+    for reading in readings:
+        try:
+            lists.append(reading.result()[0])
+        except (UsageError, Outage) as error:
+            failures.append(error)
+    if failures and not lists:
+        raise failures[0] if len(failures) == 1 else Outage("; ".join(map(str, failures)))
+    for failure in failures:
+        (warn or notify)(str(failure))
+    in_turns = zip_longest(*(each.rows for each in lists if each.is_a_feed))  # so that no feed crowds out the others
+    rows = [row for each in lists if not each.is_a_feed for row in each.rows]
+    rows += [row for turn in in_turns for row in turn if row]
+    if len(rows) > MAX_ROWS:
+        raise UsageError(f"the lists have over {MAX_ROWS:,} topics together; give fewer at a time")
+    return [assignment for _, assignment in _once(rows, notify)]
+
+
+def _read_list(
+    place: str, defaults: Mapping[str, Any], notify: Callable[[str], None]
+) -> tuple[_List, dict[str, dict[str, Any]]]:
+    """The list, and the feeds that it names, each with its row's options. A feed's own headline names no feed."""
+    name = without_secrets(place)
     folder = Path() if place == "-" or is_url(place) else Path(place).parent
 
     def note(message: str) -> None:
@@ -51,9 +88,15 @@ def read_topics(place: str, defaults: Mapping[str, Any], notify: Callable[[str],
         rows = list(islice(_rows(place, note), MAX_ROWS + 1))
         if len(rows) > MAX_ROWS:
             raise UsageError(f"has over {MAX_ROWS:,} topics; split the list")
-        return _once([(row.where, _assignment(row, defaults, folder)) for row in rows], note)
+        is_a_feed = all(row.where.startswith("item ") for row in rows)
+        addresses = [] if is_a_feed else [row for row in rows if _ADDRESS.fullmatch(row.cells.get("topic", ""))]
+        named = {row.cells["topic"]: options_of(row, defaults, folder) for row in addresses}
+        topics = [row for row in rows if row.cells.get("topic") not in named]
+        listed = [(row.where, assignment_of(row, defaults, folder)) for row in topics]
+        once = [(f"{name}, {where}", assignment) for where, assignment in _once(listed, note)]
     except (UsageError, Outage) as error:
         raise type(error)(f"{name}: {error}") from error
+    return _List(once, is_a_feed), named
 
 
 def _rows(place: str, notify: Callable[[str], None]) -> Iterator[Row]:
@@ -91,7 +134,9 @@ def _read(place: str) -> bytes:
         with Path(place).open("rb") as file:
             return file.read(MAX_LIST_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"cannot be read: {error.strerror}") from error
+        is_no_path = isinstance(error, FileNotFoundError) and not Path(place).suffix and Path(place).name == place
+        hint = "; `batch` takes files or feeds of topics, and `write` takes one topic" if is_no_path else ""
+        raise UsageError(f"cannot be read: {error.strerror}{hint}") from error
 
 
 def _is_table(lines: list[str]) -> bool:
@@ -162,121 +207,7 @@ def _doubtful(mark: re.Match[str]) -> bool:
     return bool(mark[1] and (len(mark[1]) > 3 or runs_on))
 
 
-def _assignment(row: Row, defaults: Mapping[str, Any], folder: Path) -> Assignment:
-    cells = row.cells
-    if "topic" not in cells:
-        raise UsageError(f"{row.where}: {shown(', '.join(cells.values()))} has no topic; add one or clear the row")
-    options: dict[str, Any] = {name: _narrow(cells[name]) for name in ("lang", "recent") if name in cells}
-    for column, option in _PLAIN_OPTIONS.items():
-        if column in cells:
-            options[option] = cells[column]
-    if "page" in cells:  # a feed's item
-        options["pages"] = [cells["page"]]
-    try:
-        if any("\ufffd" in cell for cell in cells.values()):
-            raise UsageError("some characters are garbled; type them again and save the list as UTF-8")
-        if "words" in cells:
-            options["words"] = _word_count(cells["words"])
-        if "quick" in cells:
-            options["quick"] = _yes_or_no(cells["quick"])
-        if "sources" in cells:
-            options["sources"] = _sources(cells["sources"], folder)
-        return assign(cells["topic"], **{**defaults, **options, "front": _front(cells)})
-    except UsageError as error:
-        raise UsageError(f"{row.where}, {shown(cells['topic'])}: {error}") from error
-    except (OSError, RuntimeError, ValueError) as error:  # too long for a file name, or ~ and an unknown user
-        fix = "give paths or addresses, with semicolons between them"
-        raise UsageError(f"{row.where}: cannot open the sources {shown(cells.get('sources'))}; {fix}") from error
-
-
-def _narrow(cell: str) -> str:
-    """A Chinese keyboard types full-width letters and digits."""
-    return one_line(unicodedata.normalize("NFKC", cell))
-
-
-def _word_count(cell: str) -> int:
-    """`1.200` is read as 1200, since no article has 1.2 words."""
-    if re.fullmatch(r"\d[.,]\d+E\+0\d", cell):  # a cell in scientific format
-        return round(float(cell.replace(",", ".")))
-    found = _WORD_COUNT.fullmatch(_narrow(cell))
-    if not found:
-        raise UsageError(f"words must be one whole number, such as 1200, not {shown(cell)}")
-    return int(re.sub(r"\D", "", found[1]))
-
-
-def _yes_or_no(cell: str) -> bool:
-    word = _narrow(cell).casefold()
-    if word not in _YES + _NO:
-        raise UsageError(f"quick must be yes or no, not {shown(cell)}")
-    return word in _YES
-
-
-def _sources(cell: str, folder: Path) -> list[str]:
-    places = []
-    for part in _split(cell, r"[\n;；]|[,，、\s](?=https?://)"):
-        if is_url(part):  # a comma inside an address is part of it
-            places += _split(part, r",(?:\s|$)|[，、]")
-        else:
-            whole = len(part.encode()) < 255 and (folder / Path(part).expanduser()).exists()
-            places += [part] if whole else _split(part, _SEPARATOR)
-    if not places:
-        raise UsageError(f"the sources {shown(cell)} name no place; give a path or an address, or clear the cell")
-    return [place if is_url(place) else str(folder / Path(place).expanduser()) for place in places]
-
-
-def _split(cell: str, separator: str | re.Pattern[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(str.strip, re.split(separator, cell)))))
-
-
-def _front(cells: Mapping[str, str]) -> dict[str, Any]:
-    front: dict[str, Any] = {}
-    for name in ("title", "slug", "tags", "categories", "author"):
-        if name in cells and name in ("tags", "categories"):
-            front[name] = list(filter(None, map(one_line, _split(cells[name], _SEPARATOR))))
-        elif name in cells:
-            front[name] = one_line(cells[name])
-    if "publishat" in cells:
-        front["date"] = _moment(cells["publishat"])
-    if (slug := front.get("slug")) and not _is_safe(slug):
-        fix = f"use letters, digits and hyphens, up to {MAX_SLUG_BYTES} bytes, as in my-first-post"
-        raise UsageError(f"the slug {shown(slug)} cannot name a folder on every system; {fix}")
-    return {name: value for name, value in front.items() if value}
-
-
-def _moment(cell: str) -> str:
-    """05/06/2027 is refused, since nobody can tell its day from its month."""
-    text = _narrow(cell)
-    if not re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]|$)", text) and (
-        found := _DAY_AND_TIME.fullmatch(text)
-    ):
-        hour = int(found["hour"] or 0)
-        if found["half"]:
-            hour = hour % 12 + (12 if found["half"] in "pP" else 0)
-        text = f"{_day(found['day'])}T{hour:02}:{found['minute'] or '00'}"
-    try:
-        return datetime.fromisoformat(text).isoformat()
-    except ValueError:
-        raise UsageError(f"publish_at must be like 2027-05-31 or 2027-05-31 09:00, not {shown(cell)}") from None
-
-
-def _day(text: str) -> str:
-    """The day in ISO form, or an empty string if the text gives no certain day."""
-    if found := re.fullmatch(r"(\d{4})[-/.] ?(\d\d?)[-/.] ?(\d\d?)", text):
-        return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}"
-    if found := re.fullmatch(r"(\d\d?)/(\d\d?)/(\d{4})", text):
-        month, day = sorted([int(found[1]), int(found[2])])
-        return f"{found[3]}-{month:02}-{day:02}" if day > 12 or day == month else ""
-    from editor_agent.sources.dates import written_date
-
-    return "" if re.search(r"(?i)\d ?[ap]m\b|[点時时]", text) else written_date(text)
-
-
-def _is_safe(slug: str) -> bool:
-    device = re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", slug, re.IGNORECASE)  # on Windows
-    return len(slug.encode()) <= MAX_SLUG_BYTES and not device and bool(re.fullmatch(r"\w([\w.-]*\w)?", slug))
-
-
-def _once(listed: list[tuple[str, Assignment]], notify: Callable[[str], None]) -> list[Assignment]:
+def _once(listed: list[tuple[str, Assignment]], notify: Callable[[str], None]) -> list[tuple[str, Assignment]]:
     kept: dict[str, tuple[str, Assignment]] = {}
     slugs: dict[str, str] = {}
     for where, assignment in listed:
@@ -286,4 +217,4 @@ def _once(listed: list[tuple[str, Assignment]], notify: Callable[[str], None]) -
                 notify(f"{where} repeats {shown(first.topic)} with other options; those of {earlier} are used")
         elif (slug := assignment.front.get("slug")) and (owner := slugs.setdefault(slug.casefold(), where)) != where:
             raise UsageError(f"{where}: the slug {shown(slug)} is taken by {owner}; give each article its own")
-    return [assignment for _, assignment in kept.values()]
+    return list(kept.values())

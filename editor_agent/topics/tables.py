@@ -32,6 +32,7 @@ _SPELLINGS = {
     "categories": "category 分类 分類",
     "author": "作者",
     "publishat": "发布时间 發布時間 發佈時間",
+    "reason": "理由",  # which `ideas` gives for a person to read
 }
 _COLUMNS = {name: column for column, others in _SPELLINGS.items() for name in [column, *others.split()]}
 _NO_HEADER = "found no column named topic or 主题; put that name above the topics"

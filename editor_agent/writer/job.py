@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from editor_agent.article import Passage
+from editor_agent.article import Passage, Usage
 from editor_agent.assignment import Assignment, section_count
 from editor_agent.calls.ledger import Ledger
 from editor_agent.language import Profile, profile
@@ -66,11 +66,15 @@ class Job:
     @property
     def has_researcher(self) -> bool:
         """Whether the model researches before anything is planned."""
-        return not (self.settings.embedded or self.researched or self.assignment.quick)
+        return not (self.settings.embedded or self.researched or self.assignment.quick or self.assignment.stories)
 
     @property
     def judge(self) -> "Model | None":
         return self.model.judge
+
+    def cost(self) -> float | None:
+        """Of all its calls so far. None if a price is unknown."""
+        return sum(self.ledger.usage().values(), Usage()).cost
 
     def evidence(self, passages: list[Passage], example: str = "") -> "Evidence":
         from editor_agent.factcheck.evidence import Evidence

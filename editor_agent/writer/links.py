@@ -27,6 +27,8 @@ def place_links(job: Job, article: Article) -> tuple[list[Link], list[str]]:
     wanted, links = job.assignment.wanted_links, []
     looked_at = all_at_once(partial(_look_at, job), wanted)
     pages = {address: glimpse for address, glimpse in looked_at if address}
+    asked_for = list(pages)
+    pages = job.assignment.posts | pages  # the blog's own are only on offer
     addresses = list(pages)
     if addresses and not job.settings.embedded:
         room, sentences = job.room(10**6, 600 + 150 * len(addresses)), []
@@ -38,7 +40,7 @@ def place_links(job: Job, article: Article) -> tuple[list[Link], list[str]]:
             links = job.model.ask("links", question, partial(_read, addresses, sentences), 100 + 50 * len(addresses))
     why = say("embedded-cannot-link") if job.settings.embedded else say("link-fits-nowhere")
     notices: list[str] = [
-        say("link-left-out", address=each, cause=why) for each in addresses if each not in (link.url for link in links)
+        say("link-left-out", address=each, cause=why) for each in asked_for if each not in (link.url for link in links)
     ]
     for whole, (address, _) in zip(wanted, looked_at, strict=True):
         if not address:

@@ -31,6 +31,25 @@ def pick(prompt, _chinese):
     return "\n".join(f"STORY {' '.join(numbers)}" for _, numbers in stories) or "NOTHING"
 
 
+def coverage(prompt, _chinese):
+    """A topic repeats whatever has all its long words, and is related to a post that has one of them."""
+    named = {name: long_words(words) for name, words in re.findall(r"(?m)^([PRT]\d+) (.*)", prompt)}
+    lines = []
+    for place, (name, words) in enumerate(named.items()):
+        if name.startswith("T"):
+            same = [other for other in list(named)[:place] if words <= named[other]]
+            related = [other for other in named if other.startswith("P") and words & named[other]]
+            lines.append(f"{name} {'SAME ' + same[0] if same else 'NEW'} | {' '.join(related)}")
+    return "\n".join(lines)
+
+
+def ideas(prompt, _chinese):
+    if "<searches>" not in prompt:
+        return "\n".join(f"SEARCH: {title}" for title in prompt.partition("<posts>\n")[2].splitlines()[:-1])
+    searches = re.findall(r"(?m)^(\d+)\. [^:]+: (.*)", prompt)
+    return "\n".join(f"IDEA: {words} | Explain it. | No post has it. | {number}" for number, words in searches)
+
+
 def update(prompt, chinese):
     last = re.findall(r"(?m)^Section (\d+):", prompt)[-1]
     return f"{last} | {'补充最新的进展' if chinese else 'Add what has happened since'}"

@@ -52,6 +52,7 @@ def answer(request, plant=0):
     steps = {"judge": judge, "revise": chat.revise}
     steps |= {"figures": figures, "contrary": lambda *_: "NONE", "mend": mends}
     steps |= {"links": choices.links, "pick": choices.pick, "update": choices.update, "chart": choices.chart}
+    steps |= {"coverage": choices.coverage, "ideas": choices.ideas, "story": story}
     return steps[step](asked, chinese) if step in steps else peers.answer(json.dumps(body["messages"]))
 
 
@@ -169,6 +170,12 @@ def write(prompt, chinese, plant, label="NOTES", note_length=200):
             + ("基础设施，公共资金，地方治理" if chinese else "infrastructure, public funding, local government")
         )
     return "\n".join([*notes, "<article>", "\n\n".join(texts), "</article>"])
+
+
+def story(prompt, chinese):
+    """The first three sentences of its pages."""
+    facts = [(number, each) for number, text in passages(prompt).items() for each in sentences(text)][:3]
+    return " ".join(f"{retell(fact, chinese)}[{number}]" for number, fact in facts) if facts[1:] else "NOTHING"
 
 
 def as_reply(body, title="The old harbour", lead="The harbour.", tags="ports, quays"):

@@ -32,7 +32,10 @@ def serper(request, sites):
     found = web.results(body["q"], sites, body.get("num", 10))
     if body.get("tbs"):
         found = [hit | {"date": "1 minute ago"} for hit in found]
-    return {"searchParameters": body, "news" if "news" in request.path else "organic": found}, 200
+    if "news" in request.path:
+        return {"searchParameters": body, "news": found}, 200
+    related = {"relatedSearches": [{"query": f"{body['q']} for beginners"}], "peopleAlsoAsk": [{"question": body["q"]}]}
+    return {"searchParameters": body, "organic": found, **related}, 200
 
 
 def deepseek(body, sites):
