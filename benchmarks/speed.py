@@ -6,15 +6,22 @@ import random
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 from textwrap import wrap
 
 from benchmarks import timeline
 from benchmarks.processes import COMMAND, ROOT, measure, simulator
+from editor_agent.assignment import assign
+from editor_agent.commission import commission
 from editor_agent.language import length
+from editor_agent.runs.workspace import Workspace
+from editor_agent.settings import Settings
 from editor_agent.storage.old_formats import read_article
-from tests.simulator import peers, web
+from editor_agent.storage.output_folder import OutputFolder
+from tests.blog.sites import Site
+from tests.simulator import Simulator, peers, web
 from tests.simulator.server import PACES
 from tests.sources.specimens import printed
 
@@ -213,6 +220,22 @@ def documents(folder):
         print(f"{name}: indexed in {first.wall:.1f} s and {first.megabytes:.0f} MiB; {second.wall:.2f} s if unchanged")
 
 
+def blog(folder):
+    """What a site of 5,000 posts adds to an article, apart from the model's two calls about it."""
+    with Simulator(speed=1000) as served:
+        site, names = Site(served), {f"post-{number}": topic for number, topic in enumerate(topics(5000))}
+        for name, title in names.items():
+            site.post(name, title)
+        sitemap = site.sitemap(dict.fromkeys(names, "2026-01-01"))
+        workspace = Workspace(Settings.load(served.env()), OutputFolder(Path(folder)))
+        times = []
+        for topic in topics(6, seed=1):
+            began = time.time()
+            commission(workspace, [assign(topic)], blog=sitemap, only_warn=True)
+            times.append(time.time() - began)
+    print(f"A site of 5,000 posts: indexed in {times[0]:.0f} s; it then adds {median(times[1:]):.2f} s to an article")
+
+
 def ways(folder):
     Path(folder, "report.pdf").write_bytes(_pdf(100))
     api = f"import editor_agent; editor_agent.write_article('Rural depot canal', words={WORDS})"
@@ -249,7 +272,7 @@ def embedded(folder):
 
 
 def main():
-    in_order = article, cost, batch, accounts, commands, documents, ways, large, embedded
+    in_order = article, cost, batch, accounts, commands, documents, blog, ways, large, embedded
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; default: all but the last two")
