@@ -45,6 +45,11 @@ class BlogPost:
         """Where a person can find it."""
         return self.address or self.key.removeprefix(_OURS)
 
+    @property
+    def path(self) -> str:
+        """The folders of its address, which tell a post from the page of a tag or an author."""
+        return bare_address(self.address).partition("/")[2].rpartition("/")[0][:40]
+
     def is_article(self, slug: str) -> bool:
         return self.key == _OURS + slug
 

@@ -80,6 +80,8 @@ def round_up(
         entry.slug == edition.slug and entry.status not in ("failed", "parked") for entry in outputs.entries()
     )
     if is_begun and not force and (earlier := outputs.index.assignments().get(edition.slug)):
+        if outputs.has(edition.slug) and not edition.edition:
+            workspace.report("notice", say("round-up-written"))
         chosen = {name: getattr(earlier, name) for name in ("front", "pages", "stories", "story_count", "told")}
         return [replace(edition, **chosen)], 0
 
