@@ -62,6 +62,8 @@ class Lister:
         folder = address.partition("?")[0].rstrip("/") + "/"
         for data, found_at in self._candidates(home, folder):
             if (listing := self._parsed(data, found_at)) and listing.posts:
+                if not listing.is_whole:
+                    self.notify(f"no whole sitemap was found, so only {len(listing.posts):,} posts are listed there")
                 below = [each for each in listing.posts if urlsplit(each.place).path.startswith(urlsplit(folder).path)]
                 return Listing(below or listing.posts, listing.is_whole)
         return None

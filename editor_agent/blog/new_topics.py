@@ -52,7 +52,7 @@ def new_topics(
             if same_as and may_set_aside:
                 covered[topic.slug] = _set_aside(workspace, topic, same_as)
                 continue
-            if same_as:
+            if same_as and only_warn:
                 workspace.report("notice", say("written-anyway", topic=topic.topic, cause=reason(same_as)))
             kept[topic.slug] = with_links(topic, found)
             due.append(kept[topic.slug])

@@ -89,7 +89,7 @@ class Blog:
         if causes and not stamps:
             raise Outage(f"{name}: none of its posts could be read: {causes[0]}")
         if causes:
-            notify(f"{len(causes):,} posts were not read ({causes[0]}); the next run tries them again")
+            notify(f"posts that were not read: {len(causes):,}, such as {causes[0]}; the next run tries again")
 
         own = _own_articles(workspace, set(map(bare_address, filter(is_url, stamps))))
         readings |= {post.key: _reading(post) for post in own}
@@ -121,7 +121,7 @@ def _read_all(posts: list[Listed], allow_private: bool) -> tuple[dict[str, Readi
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         results = dict(zip((each.place for each in posts), pool.map(read, posts), strict=True))
     readings = {place: _reading(result) for place, result in results.items() if isinstance(result, BlogPost)}
-    return readings, [result for result in results.values() if isinstance(result, str)]
+    return readings, [f"{place} ({result})" for place, result in results.items() if isinstance(result, str)]
 
 
 def _read(listed: Listed, allow_private: bool, until: float) -> BlogPost | str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import starmap
 
 from editor_agent.article import BRIEF, Article, Passage, Section, Sentence
@@ -13,6 +14,7 @@ from editor_agent.language import Language
 from editor_agent.language.wording import best_passages, leans_on_previous
 from editor_agent.render.markdown import DEFINITION, close_to_sources_note, end_of_lead, split_front_matter
 
+_SAME_LINE = 0.75
 _NO_PROSE = re.compile(DEFINITION.pattern + r"|^\{\{[<%].*\}\}$|^<iframe\b.*")
 
 
@@ -37,8 +39,19 @@ def _lead_and_body(markdown: str) -> tuple[str, str]:
     return prose[: end_of_lead(prose)], prose[end_of_lead(prose) :]
 
 
+def _without_fixed_words(article: Article, markdown: str) -> str:
+    """Our note on the wording, and a round-up's greeting and sign-off, also when a person has touched those up."""
+    markdown = markdown.replace(close_to_sources_note(article.assignment.language), "")
+    for line in filter(str.strip, f"{article.greeting}\n{article.sign_off}".splitlines()):
+        uncited = [each for each in markdown.splitlines() if "[^" not in each]
+        for found in get_close_matches(line, uncited, 1, _SAME_LINE):
+            markdown = re.sub(rf"(?m)^{re.escape(found)}$", "", markdown, count=1)
+    return markdown
+
+
 def lead_of(article: Article, markdown: str) -> list[Sentence]:
-    return parse_draft(_lead_and_body(markdown)[0], {}, article.assignment.language, by_a_person=True)
+    lead = _lead_and_body(_without_fixed_words(article, markdown))[0]
+    return parse_draft(lead, {}, article.assignment.language, by_a_person=True)
 
 
 def read_back(article: Article, text: str) -> Article:
@@ -46,8 +59,7 @@ def read_back(article: Article, text: str) -> Article:
     leans on unchanged. A page that a person has cited has one empty passage, until it is read."""
     fields, markdown = split_front_matter(text)
     passages, ids, language = article.passages, {}, article.assignment.language
-    for unchecked in filter(None, [close_to_sources_note(language), article.greeting, article.sign_off]):
-        markdown = re.sub(rf"(?m)^{re.escape(unchecked)}$", "", markdown)
+    markdown = _without_fixed_words(article, markdown)
     sources = footnotes(article, markdown)
     for name, source in sources.items():
         own = [passage for passage in passages.values() if passage.source == source] or [Passage.of(source, "")]
@@ -74,7 +86,7 @@ def read_back(article: Article, text: str) -> Article:
         cites = _likeliest(sentence, article.body, passages) + brief
         return replace(sentence, cites=cites, own=plain(sentence.text) not in by_a_model)
 
-    lead = lead_of(article, markdown)
+    lead = parse_draft(_lead_and_body(markdown)[0], {}, language, by_a_person=True)
     summary = parse_draft(escape(str(fields.get("description") or "")), {}, language, by_a_person=True)
     in_lead = {plain(sentence.text) for sentence in lead}
     lead += [replace(sentence, in_description=True) for sentence in summary if plain(sentence.text) not in in_lead]

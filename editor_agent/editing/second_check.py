@@ -202,7 +202,7 @@ def with_headlines_checked(job: Job, article: Article, before: Article) -> Artic
         if not (was := old.get(sentence.text)):
             return sentence
         if plain(sentence.text) == article.assignment.front.get("title"):  # the user gave it, and it was never judged
-            return was
+            return replace(was, block=sentence.block)
         is_approved = was.approved and len({closest_words(plain(sentence.text), each) for each in bodies}) == 1
         return replace(sentence, approved=is_approved, lapsed=sentence.fails and (was.lapsed or not is_open(was)))
 

@@ -74,8 +74,7 @@ def summary(state: State, job: Job) -> dict[str, Article]:
 
 
 def _with_greeting(job: Job, article: Article) -> Article:
-    count = len({sentence.block for sentence in article.body}) // 2
-    given = {"day": job.language.day(date.today()), "title": job.assignment.topic, "count": count}
+    given = {"day": job.language.day(date.today()), "title": job.assignment.topic}
     greeting, sign_off = (render(name, job.settings.prompts, **given) for name in ("greeting.md", "sign-off.md"))
     return replace(article, greeting=greeting, sign_off=sign_off)
 

@@ -36,7 +36,8 @@ def render_article(article: Article, overrides: Path | None = None) -> str:
         "ai_generated": True,
     }
     sections = [render_section(_with_links(section, article.links), numbers) for section in article.sections]
-    sections = list(filter(None, [article.greeting, *sections, article.sign_off]))
+    if article.sign_off:
+        sections.append(article.sign_off)
     if article.close_to_sources:
         sections.append(close_to_sources_note(article.assignment.language))
     text = render(
@@ -44,7 +45,7 @@ def render_article(article: Article, overrides: Path | None = None) -> str:
         overrides,
         front_matter=front_matter(front | article.assignment.front),
         title=escape(plain(article.title.text)),
-        lead=lead,
+        lead=f"{article.greeting}\n\n{lead}".strip(),
         sections=sections,
         footnotes=[footnote(number, source, article) for source, number in numbers.items()],
     )

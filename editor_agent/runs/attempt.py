@@ -76,7 +76,7 @@ def attempt(
         article = _save(workspace, slug, files)
     report("done", article.status)
     tokens = article.total_usage.tokens
-    notices = article.notices + article.missing_charts
+    notices = [] if assignment.stories else article.notices + article.missing_charts  # a passed-over story is routine
     return Outcome(slug, article.topic, "written", article.status, article.reasons, notices, tokens, article.cost)
 
 

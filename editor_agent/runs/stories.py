@@ -74,8 +74,9 @@ def round_up(
         raise UsageError(say("needs-a-model-key", feature="--round-up"))
     if edition.sources or (items and not any(item.pages for item in items)):
         raise UsageError(say("round-up-needs-feeds"))
-    day = f" · {profile(edition.language).day(date.today())}" if edition.edition else ""
-    edition = replace(edition, web=False, front={"title": edition.topic + day})
+    language = profile(edition.language)
+    dated = (" " if language.counts_characters else ", ").join([edition.topic, language.day(date.today())])
+    edition = replace(edition, web=False, front={"title": dated if edition.edition else edition.topic})
     is_begun = any(
         entry.slug == edition.slug and entry.status not in ("failed", "parked") for entry in outputs.entries()
     )

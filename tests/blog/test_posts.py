@@ -48,7 +48,8 @@ def test_a_site_s_address_leads_to_its_sitemaps_and_one_that_is_down_is_named(si
 def test_a_site_with_only_a_feed_keeps_the_posts_that_have_left_the_feed(site):
     site.pages["/"] = '<html><head><link rel="alternate" type="application/rss+xml" href="/rss"></head></html>'
     site.feed("/rss", {"First": f"{site.url}/blog/first"})
-    opened(site.url + "/")
+    opened(site.url + "/", notices := [])
+    assert "no whole sitemap" in notices[0]
     site.feed("/rss", {"Second": f"{site.url}/blog/second"})
     assert titles(opened(site.url + "/")) == ["First", "Second"] and not site.asked_for("/blog/")
 

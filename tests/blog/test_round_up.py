@@ -37,7 +37,7 @@ def stories_of(article):
 
 def test_several_feeds_make_one_article_with_each_story_once_and_from_its_own_pages(feeds, site):
     [article] = round_up(feeds)
-    assert article.status == "ready" and article.title.text.startswith("Port news · ")
+    assert article.status == "ready" and article.title.text.startswith("Port news, ")
     assert stories_of(article) == ["Harbour cranes strike", "Museum roof repaired", "Ferry company sold"]
     assert not site.sim.requests("search")
     for request in site.sim.requests("story") + site.sim.requests("judge"):
@@ -77,17 +77,18 @@ def test_a_later_edition_repeats_no_story_and_with_nothing_new_there_is_no_artic
     assert stories_of(*round_up(feeds, "2027-01-03")) == ["Cranes strike: talks begin"]
 
 
-def test_the_greeting_and_sign_off_go_out_as_written_and_outlast_a_check(feeds, monkeypatch):
+def test_the_greeting_and_sign_off_go_out_as_written_and_outlast_a_check(feeds, monkeypatch, capsys):
     Path("own").mkdir()
-    Path("own/greeting.md.j2").write_text("早上好！Here are {{ count }} stories, for our 40,000 readers.")
+    Path("own/greeting.md.j2").write_text("早上好！Here is {{ title }}, for our 40,000 readers.")
     Path("own/sign-off.md.j2").write_text("*See you at 7.* [Subscribe](https://blog.example/join)")
     monkeypatch.setenv("EDITOR_PROMPTS", "own")
     [article], outputs = round_up(feeds), OutputFolder(Path("output"))
-    edit(outputs, article.slug, "tags: []", "tags: [ports]", approve=False)
-    assert run(["check", article.slug]) == 0 and outputs.entries()[0].status == "ready"
+    edit(outputs, article.slug, "40,000 readers", "41,000 readers", approve=False)
+    edit(outputs, article.slug, "]\n\nReportedly, ", "]\n\n", approve=False)
+    assert run(["check", article.slug]) == 0 and capsys.readouterr().out == f"{article.slug}: ready\n"
     run_export("wechat", outputs, Path("wechat"))
     page = read_page(Path("wechat", article.slug, "index.html"))
-    assert "早上好！Here are 3 stories" in page.text_content() and "See you at 7. Subscribe" in page.text_content()
+    assert "早上好！Here is Port news" in page.text_content() and "See you at 7. Subscribe" in page.text_content()
     assert len(page.xpath("//*[@id='text']//strong")) == 3
 
 

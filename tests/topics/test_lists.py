@@ -231,8 +231,8 @@ def test_a_feed_is_fetched_and_may_be_empty(site):
 @pytest.mark.parametrize(
     ("path", "kind", "message"),
     [
-        ("/down?token=secret", Outage, "/down: the feed answered HTTP 503"),
-        ("/reset", Outage, "cannot fetch"),
+        ("/down?token=secret", Outage, "/down: it answered HTTP 503"),
+        ("/reset", Outage, "cannot be fetched"),
         ("/slow", Outage, "did not arrive"),
         ("/page", UsageError, "not an RSS or Atom feed"),
         ("/huge", UsageError, "larger than 5 MB"),
