@@ -11,7 +11,7 @@ from editor_agent.render.cover.card import draw_cover
 from editor_agent.sources import dossier, readers
 from tests.simulator import web
 
-for name in ("cli.writing", "desk.app", "runs.agent", "runs.cluster.worker", "storage.checkpoints"):
+for name in ("cli.write", "desk.app", "runs.agent", "runs.cluster.worker", "storage.checkpoints"):
     import_module(f"editor_agent.{name}")
 for name in ("openai.resources.chat", "langgraph.store.sqlite", "langgraph.checkpoint.postgres", "chardet"):
     import_module(name)
