@@ -1,18 +1,24 @@
+import gc
 import os
 import shutil
 import socket
 import subprocess
 import uuid
+from functools import cache
 from pathlib import Path
 
+import httpcore2
 import pytest
 
 from editor_agent.calls import ledger
+from tests import remembered
 from tests.batches import sql
 from tests.commands import Command
 from tests.simulator import Simulator
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while other tests hold the cores
+gc.set_threshold(50_000, 10, 10)  # at the default, the libraries' objects are searched for garbage again and again
+httpcore2.default_ssl_context = cache(httpcore2.default_ssl_context)  # each new client would read all certificates
 
 ROOT = Path(__file__).parent.parent
 SETTINGS = (
@@ -39,12 +45,25 @@ SETTINGS = (
 )
 
 
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
     if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
         report.outcome, report.longrepr = "failed", f"CI may skip nothing: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_folder(tmp_path_factory, worker_id):
+    """One for the whole run, whatever the number of workers."""
+    base = tmp_path_factory.getbasetemp()
+    (folder := (base if worker_id == "master" else base.parent) / "shared").mkdir(exist_ok=True)
+    os.environ[remembered.FOLDER] = str(folder)
+    return folder
 
 
 @pytest.fixture(autouse=True)
@@ -70,6 +89,7 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def sim(isolated, monkeypatch):
     """The simulator, with the environment pointing at it in DeepSeek's manner."""
+    remembered.remember_pages_and_covers(monkeypatch.setattr)
     with Simulator(speed=200) as simulator:
         for name, value in (simulator.env() | {"EDITOR_SEARCH_RPS": "1000"}).items():
             monkeypatch.setenv(name, value)

@@ -5,11 +5,11 @@ import contextlib
 import io
 import json
 import random
+import selectors
 import socket
 import struct
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -79,15 +79,25 @@ class Simulator:
         self.url = self.sites[0]
 
     def __enter__(self):
-        for server in self._servers:
-            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        self._stop, stopped = socket.socketpair()
+        self._accepting = threading.Thread(target=self._accept, args=[stopped], daemon=True)
+        self._accepting.start()
         return self
 
     def __exit__(self, *_):
-        with ThreadPoolExecutor(SITES) as pool:
-            pool.map(_Server.shutdown, self._servers)
+        self._stop.close()
+        self._accepting.join()
         for server in self._servers:
             server.server_close()
+
+    def _accept(self, stopped):
+        """For all sites. `serve_forever` would poll, and keep each test waiting for its end."""
+        with stopped, selectors.DefaultSelector() as selector:
+            for each in [stopped, *self._servers]:
+                selector.register(each, selectors.EVENT_READ)
+            while stopped not in (ready := [key.fileobj for key, _ in selector.select()]):
+                for server in ready:
+                    server.handle_request()
 
     def env(self, provider="deepseek"):
         return {
@@ -191,6 +201,7 @@ class Simulator:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 1024
+    timeout = 0
 
     def handle_error(self, request, client_address):
         with contextlib.suppress(ConnectionError):  # a client that was killed

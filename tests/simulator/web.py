@@ -4,6 +4,7 @@ import html
 import random
 import re
 import zlib
+from functools import lru_cache
 from urllib.parse import quote
 
 PEOPLE = ["Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Hazel", "Juniper", "Larch", "Maple", "Oak", "Pine"]
@@ -60,13 +61,18 @@ def page_title(query, number):
     return f"{query[:60]} ({'ABCDEFGHIJ'[number % 10]})"
 
 
+@lru_cache(maxsize=4096)
+def _snippet(query, number):
+    return next(paragraphs(query, number))[: 70 if is_chinese(query) else 155] + " ..."
+
+
 def results(query, sites, count=10):
     first = zlib.crc32(query.encode())
     return [
         {
             "title": page_title(query, number),
             "link": f"{sites[(first + number) % len(sites)]}/page/{number}/{quote(query, safe='')}",
-            "snippet": next(paragraphs(query, number))[: 70 if is_chinese(query) else 155] + " ...",
+            "snippet": _snippet(query, number),
             "position": number + 1,
         }
         for number in range(count)
@@ -77,10 +83,14 @@ _MENU = "".join(f'<li class="menu-item"><a href="/tag/{n}">{WORDS[n % len(WORDS)
 _SCRIPT = "window.queue.push([1,2,3]);" * 2100
 
 
+@lru_cache(maxsize=4096)
+def _body(query, number):
+    return "".join(f"<p>{html.escape(text)}</p>" for text in paragraphs(query, number))
+
+
 def page(query, number):
     """About 100 KB, most of it script and menus, as on the real web."""
-    title = html.escape(page_title(query, number))
-    body = "".join(f"<p>{html.escape(text)}</p>" for text in paragraphs(query, number))
+    title, body = html.escape(page_title(query, number)), _body(query, number)
     return (
         f"<html><head><meta charset=utf-8><title>{title}</title><script>{_SCRIPT}</script></head><body>"
         f"<nav><ul>{_MENU}</ul></nav><article><h1>{title}</h1>{body}</article><footer><ul>{_MENU}</ul></footer>"
