@@ -10,6 +10,8 @@ MAKEOVERRIDES =
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e
+# The tests start many processes, and without bytecode each would compile the package again.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3
 
 # The program asks for an extra by its status: 3 for the embedded model, once it has sources and no key, and 4 for Claude.
 with_extras = may="local anthropic"; while :; do EDITOR_MAKE_INSTALLS="$$may" $(1); status=$$?; \
@@ -18,7 +20,7 @@ with_extras = may="local anthropic"; while :; do EDITOR_MAKE_INSTALLS="$$may" $(
 	echo "Installing the $$extra packages, once" >&2; $(INSTALL) ".[$$extra]" || exit; done
 sources = $${SOURCES:+--sources="$$SOURCES"}
 
-.PHONY: help article batch graph desk test lint bench eval
+.PHONY: help article batch graph desk test soak lint bench eval
 .DELETE_ON_ERROR:
 
 help: ## list these commands
@@ -39,7 +41,10 @@ desk: .venv/.desk ## open the review desk
 	@$(call with_extras,$(BIN)/editor-agent serve $(ARGS))
 
 test: .venv/.dev ## run the tests; those that lack a server, a browser or data are skipped, and named
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not soak" --dist worksteal $(ARGS)
+
+soak: .venv/.dev ## run the long trials: kills, faults, rate limits, a full disk and the cluster
+	$(PYTEST) -m soak --dist loadgroup $(ARGS)
 
 lint: .venv/.dev .venv/.local ## run ruff, mypy and the import check
 	$(BIN)/ruff check .

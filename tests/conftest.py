@@ -4,10 +4,8 @@ import shutil
 import socket
 import subprocess
 import uuid
-from functools import cache
 from pathlib import Path
 
-import httpcore2
 import pytest
 
 from editor_agent.calls import ledger
@@ -18,7 +16,6 @@ from tests.simulator import Simulator
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while other tests hold the cores
 gc.set_threshold(50_000, 10, 10)  # at the default, the libraries' objects are searched for garbage again and again
-httpcore2.default_ssl_context = cache(httpcore2.default_ssl_context)  # each new client would read all certificates
 
 ROOT = Path(__file__).parent.parent
 SETTINGS = (
@@ -43,6 +40,14 @@ SETTINGS = (
     "EDITOR_",
     "LANGSMITH_",
 )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One soak trial restarts PostgreSQL, so `make soak` runs those that use it one after another."""
+    for item in items:
+        if "url" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("postgres"))
 
 
 def pytest_collection_finish():
@@ -89,7 +94,7 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def sim(isolated, monkeypatch):
     """The simulator, with the environment pointing at it in DeepSeek's manner."""
-    remembered.remember_pages_and_covers(monkeypatch.setattr)
+    remembered.remember(monkeypatch.setattr)
     with Simulator(speed=200) as simulator:
         for name, value in (simulator.env() | {"EDITOR_SEARCH_RPS": "1000"}).items():
             monkeypatch.setenv(name, value)
@@ -135,12 +140,21 @@ def data():
     return folder
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
+@pytest.fixture(scope="session")
+def chromium():
+    """The headless shell has no window to build for each test, and takes half the time."""
+    if not (program := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         pytest.skip("Chromium is missing")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def browser(chromium):
+    """A page that a test left open would go on using the processor."""
+    yield chromium
+    for context in chromium.contexts:
+        context.close()

@@ -1,27 +1,28 @@
-"""What `tests.commands` forks from: the package imported, and the tables loaded that any article needs."""
+"""What `tests.commands` forks from: a process that has written one article, and so has loaded all that any needs."""
 
 import gc
+import tempfile
 from importlib import import_module
 
-from editor_agent.factcheck.figures import figures_in
-from editor_agent.language import guess_language
-from editor_agent.models.prices import known_window
-from editor_agent.render.cover.card import draw_cover
-from editor_agent.sources import dossier, library, readers
+from editor_agent import Settings, build_agent, write_article
+from editor_agent.desk import pages
+from editor_agent.sources import readers
 from tests import remembered
-from tests.simulator import web
+from tests.simulator import Simulator, web
 
-for name in ("cli.write", "desk.app", "runs.agent", "runs.cluster.worker", "storage.checkpoints"):
+gc.disable()
+for name in ("cli.write", "cli.desk", "cli.publish", "cli.reports", "desk.app", "runs.cluster.worker"):
     import_module(f"editor_agent.{name}")
-for name in ("openai.resources.chat", "langgraph.store.sqlite", "langgraph.checkpoint.postgres", "chardet"):
+for name in ("langgraph.checkpoint.postgres", "uvicorn.protocols.http.auto", "anyio._backends._asyncio"):
     import_module(name)
 
-# Each command would start a helper, and import all again.
-readers.in_helper = dossier.in_helper = library.in_helper = remembered.here
+readers.in_helper = remembered.here  # each command would start a helper, and import all again
 readers.extract(web.page("Harbours", 0).encode(), ".html")
-figures_in("In May it cost $5 million.")
-guess_language("The harbour")
-known_window("deepseek", "deepseek-flash")
-draw_cover("The harbour", topic="", language="en")
-remembered.remember_pages_and_covers()
+remembered.remember()
+with Simulator(speed=1000) as simulator, tempfile.TemporaryDirectory() as output:
+    settings = Settings.load(simulator.env() | {"EDITOR_SEARCH_RPS": "1000"})
+    write_article("Harbour cranes", words=300, agent=build_agent(settings=settings), output=output)
+for name in pages._TEMPLATES.list_templates():
+    pages._TEMPLATES.get_template(name)
+gc.enable()
 gc.freeze()

@@ -1,19 +1,26 @@
 """Pure work that hundreds of tests would repeat: reading the same simulated pages, and drawing the same covers.
 
-The real code does each piece once in a run. Its result is kept in a folder that all processes of the run share."""
+The real code does each piece once in a run. A page's text and a cover are kept in a folder that all processes of the
+run share, and a passage's terms and sentences in each process's memory."""
 
 import hashlib
 import os
 import pickle
 import threading
 from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
+
+import httpcore2
 
 from editor_agent.graph import image
 from editor_agent.render.cover import card
-from editor_agent.sources import readers
+from editor_agent.sources import dossier, fingerprints, library, passages, readers
 
 FOLDER = "TEST_REMEMBERED"  # the variable that names the folder
+_ssl_context = cache(httpcore2.default_ssl_context)  # each new client would read all certificates again
+_terms = lru_cache(20_000)(passages.terms)
+_sentences = lru_cache(20_000)(fingerprints._sentences)
 
 
 def here(work, *arguments, **_):
@@ -21,11 +28,16 @@ def here(work, *arguments, **_):
     return work(*arguments)
 
 
-def remember_pages_and_covers(replace=setattr):
+def remember(replace=setattr):
     folder = Path(os.environ[FOLDER])
     replace(readers, "in_helper", _remembering(readers.in_helper, folder))
-    replace(image, "in_helper", here)
     replace(card, "draw_cover", _remembering(card.draw_cover, folder))
+    replace(httpcore2, "default_ssl_context", _ssl_context)
+    replace(dossier, "terms", _terms)
+    replace(passages, "terms", _terms)
+    replace(fingerprints, "_sentences", _sentences)
+    for module in (image, dossier, library):  # the helper process remembers nothing
+        replace(module, "in_helper", here)
 
 
 def _remembering(work, folder):

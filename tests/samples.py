@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from functools import cache
 
 from PIL import Image
 
@@ -37,8 +38,12 @@ def make_article(
     return Article(**defaults | fields)
 
 
+@cache
+def _cover():
+    Image.new("RGB", (1200, 630), "teal").save(cover := io.BytesIO(), "PNG")
+    return cover.getvalue()
+
+
 def shelve(outputs, article):
-    cover = io.BytesIO()
-    Image.new("RGB", (1200, 630), "teal").save(cover, "PNG")
-    outputs.put(article.slug, pack(article, render_article(article)) | {"cover.png": cover.getvalue()})
+    outputs.put(article.slug, pack(article, render_article(article)) | {"cover.png": _cover()})
     return article.slug

@@ -95,7 +95,7 @@ def results(outputs, *slugs, **options):
 
 def test_one_draft_gets_the_text_the_cover_and_the_pictures_and_later_the_correction(account, outputs):
     slug = add(outputs, "港口", front={"author": "小王"})
-    Image.effect_noise((1500, 1500), 90).save(outputs.path / slug / "quay.webp", lossless=True)
+    Image.effect_noise((1500, 1500), 90).save(outputs.path / slug / "quay.webp", lossless=True, quality=0, method=0)
     edit(outputs, slug, "## Traffic", "![码头](quay.webp)\n\n## Traffic")
     assert results(outputs) + results(outputs) == ["created", "unchanged"]
     edit(outputs, slug, "Traffic", "泊位")

@@ -190,12 +190,11 @@ def test_a_deleted_post_is_not_brought_back(force, blog):
 
 
 def open_in_the_block_editor(blog, browser, post):
-    page = browser.new_page(viewport={"width": 1280, "height": 900})
-    page.goto(f"{blog.url}/wp-login.php")
-    page.evaluate(
-        "([name, word]) => { user_login.value = name; user_pass.value = word }", ["admin", blog.passwords["login"]]
-    )
-    page.click("#wp-submit")
+    if not browser.contexts:
+        context = browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
+        form = {"log": "admin", "pwd": blog.passwords["login"]}
+        context.request.post(f"{blog.url}/wp-login.php", form=form, max_redirects=0)
+    page = browser.contexts[0].new_page()
     page.goto(f"{blog.url}/wp-admin/post.php?action=edit&post={post}")
     page.locator(".wp-block-post-title").wait_for()
     page.evaluate("wp.data.dispatch('core/preferences').set('core/edit-post', 'welcomeGuide', false)")
@@ -229,6 +228,7 @@ def test_a_post_is_in_the_editor_s_own_blocks_and_saving_is_no_edit_but_typing_i
     page.keyboard.type("x")
     page.keyboard.press("Backspace")
     save_in_the_editor(page)
+    page.close()
     assert blog.posts()[0]["content"]["raw"] != sent["content"]["raw"]
     edit(blog.outputs, slug, "Traffic", "Berths")
     assert blog.results(user=user) == ["updated"]
@@ -237,6 +237,7 @@ def test_a_post_is_in_the_editor_s_own_blocks_and_saving_is_no_edit_but_typing_i
     page.locator("h2.wp-block-heading").first.click()
     page.keyboard.type("Mine")
     save_in_the_editor(page)
+    page.close()
     edit(blog.outputs, slug, "Berths", "Quays")
     done = cli("publish", "--quiet", env=blog.env())
     assert "edited on WordPress" in done.stderr and "--force" in done.stderr

@@ -81,6 +81,7 @@ def repeats(sim):
     return sum(count - 1 for count in Counter(map(identity, paid(sim))).values())
 
 
+@pytest.mark.soak
 def test_sixty_topics_on_three_workers_outlive_a_killed_worker_and_a_restart_of_the_database(sim, url, workers, queue):
     topics, sim.speed = listed(60), 50
     victim, *others = workers(3)
@@ -108,6 +109,7 @@ def test_sixty_topics_on_three_workers_outlive_a_killed_worker_and_a_restart_of_
     print(f"{repeats(sim)} of {len(paid(sim))} calls were repeats")
 
 
+@pytest.mark.soak
 def test_an_article_that_keeps_ending_its_worker_is_parked_and_its_neighbours_are_written(sim, url, workers, queue):
     poison, *others = listed(3)
     alive, gate = workers(1), threading.Event()
@@ -133,6 +135,7 @@ def test_an_article_that_keeps_ending_its_worker_is_parked_and_its_neighbours_ar
     assert json.loads(succeeds(queue("--json", "--force", "--limit", 1)))["articles"][0]["result"] == "written"
 
 
+@pytest.mark.soak
 def test_sigterm_lets_a_worker_keep_its_calls_in_flight_and_another_goes_on_at_once(sim, url, workers, queue):
     listed(2)
     [first], gate = workers(1), hold_back(sim, "edit")
@@ -146,6 +149,7 @@ def test_sigterm_lets_a_worker_keep_its_calls_in_flight_and_another_goes_on_at_o
     assert (len(whole_articles()), repeats(sim)) == (2, 0)
 
 
+@pytest.mark.soak
 def test_a_killed_batch_collects_what_the_workers_went_on_to_finish(sim, url, workers, queue):
     listed(3)
     workers(1)
@@ -160,6 +164,7 @@ def test_a_killed_batch_collects_what_the_workers_went_on_to_finish(sim, url, wo
     until(lambda: not leftovers(url))
 
 
+@pytest.mark.soak
 def test_an_interrupted_batch_takes_back_its_orders(sim, url, workers, queue):
     listed(4)
     workers(1, concurrency=1)
@@ -172,6 +177,7 @@ def test_an_interrupted_batch_takes_back_its_orders(sim, url, workers, queue):
     assert len(sim.requests("plan")) == 1
 
 
+@pytest.mark.soak
 @pytest.mark.usefixtures("flat_price")
 def test_the_budget_and_the_rate_limit_hold_over_all_workers(sim, url, workers, queue):
     listed(12)
@@ -185,6 +191,7 @@ def test_the_budget_and_the_rate_limit_hold_over_all_workers(sim, url, workers, 
     assert most_within(3, sim.requests("search")) <= 2 * 3 + 2  # a busy machine may deliver one second's late
 
 
+@pytest.mark.soak
 def test_a_workers_failures_reach_the_batch_and_its_keys_never_reach_the_database(sim, url, workers, queue):
     bad, _ = listed(2)
     workers(1)
@@ -203,6 +210,7 @@ def test_a_workers_failures_reach_the_batch_and_its_keys_never_reach_the_databas
     assert "key-0123" not in stored
 
 
+@pytest.mark.soak
 def test_a_budget_is_refused_when_the_workers_do_not_know_their_price(sim, url, workers, queue):
     listed(1)
     workers(1, EDITOR_MODEL="deepseek:unheard-of")

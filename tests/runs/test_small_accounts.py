@@ -24,6 +24,7 @@ def refused_share(sim):
     return sum(call.status == 429 for call in calls) / len(calls)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(("name", "limit"), [("openai", {"tokens_a_minute": 60_000}), ("glm", {"in_flight": 3})])
 def test_a_batch_finds_the_pace_that_its_account_allows(sim, name, limit):
     sim.account, sim.speed = Account(**limit), 40
@@ -32,6 +33,7 @@ def test_a_batch_finds_the_pace_that_its_account_allows(sim, name, limit):
     assert 0 < refused_share(sim) <= 0.25
 
 
+@pytest.mark.soak
 def test_workers_share_one_pace(sim, url, start, monkeypatch):
     sim.account, sim.speed = Account(in_flight=2), 20
     monkeypatch.setenv("EDITOR_MODEL", "glm")

@@ -38,6 +38,7 @@ from tests.simulator.server import Reply
 start = batches.start
 
 
+@pytest.mark.soak
 def test_forty_topics_all_finish_when_a_quarter_of_all_requests_fail(sim, cli):
     topics, sim.fail = listed(40), 0.25
     done = cli(*BATCH, "--concurrency", 40)
@@ -47,6 +48,7 @@ def test_forty_topics_all_finish_when_a_quarter_of_all_requests_fail(sim, cli):
     assert not leftovers()
 
 
+@pytest.mark.soak
 def test_after_twenty_kills_every_article_is_whole_and_only_calls_in_flight_were_paid_again(sim, start):
     topics, dice = listed(10), random.Random(4)
     write_batch(topics, words=300, output="undisturbed")
@@ -157,6 +159,7 @@ def test_the_first_ctrl_c_saves_the_calls_that_are_out_and_sends_no_more(sim, st
     assert len(sim.requests("plan")) == 1
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("room", [0, 300_000, 1_500_000])
 def test_a_full_disk_stops_the_run_in_one_line_and_blames_no_topic(sim, cli, room):
     listed(4)
@@ -170,6 +173,7 @@ def test_a_full_disk_stops_the_run_in_one_line_and_blames_no_topic(sim, cli, roo
     assert not leftovers()
 
 
+@pytest.mark.soak
 def test_a_limit_of_two_requests_a_second_holds_over_ten_topics_and_two_processes(sim, start, monkeypatch):
     monkeypatch.setenv("EDITOR_SEARCH_RPS", "2")
     topics = listed(10)

@@ -3,6 +3,7 @@
 import io
 
 import docx
+import docx.document
 from PIL import Image
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
@@ -42,6 +43,12 @@ def word(title, paragraphs):
 
 
 def saved(document):
+    """A Word file is saved without the hundred table styles that it does not use, which are slow to read."""
+    if isinstance(document, docx.document.Document):
+        used, styles = document.element.xpath("//w:tblStyle/@w:val"), document.styles.element
+        for style in styles.xpath("w:style[@w:type='table'][not(@w:default)]"):
+            if style.styleId not in used:
+                styles.remove(style)
     document.save(file := io.BytesIO())
     return file.getvalue()
 
