@@ -159,7 +159,6 @@ def test_the_first_ctrl_c_saves_the_calls_that_are_out_and_sends_no_more(sim, st
     assert len(sim.requests("plan")) == 1
 
 
-@pytest.mark.soak
 @pytest.mark.parametrize("room", [0, 300_000, 1_500_000])
 def test_a_full_disk_stops_the_run_in_one_line_and_blames_no_topic(sim, cli, room):
     listed(4)

@@ -55,6 +55,7 @@ def stop_at(sim, step, topics, **options):
     sim.script = lambda request: None
 
 
+@pytest.mark.soak
 def test_under_any_limit_on_file_size_an_article_stops_cleanly_and_resumes_whole(sim, cli):
     expected = write_article("Lisbon trams", words=100, output="undisturbed")
 
