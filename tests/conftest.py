@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from editor_agent import cli as command_line
 from editor_agent.calls import ledger
 from tests import remembered
 from tests.batches import sql
@@ -127,6 +128,18 @@ def cli():
         process = Command(*arguments, **options)
         output, errors = process.communicate(input, timeout=300)
         return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+    return run
+
+
+@pytest.fixture
+def cli_here(capsys):
+    """As `cli`, but in the test's own process, which has to load a slow library only once."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = command_line.run(list(map(str, arguments)))
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
 
     return run
 

@@ -227,35 +227,37 @@ def test_a_table_of_figures_that_gets_no_chart_gets_a_notice(sim, said, why):
     assert not alt_texts(file) and why in article.missing_charts[0] and article.status == "ready"
 
 
-def test_a_chart_that_goes_is_announced_and_comes_back_unless_a_person_deleted_it(sim, cli):
+def test_a_chart_that_goes_is_announced_and_comes_back_unless_a_person_deleted_it(sim, cli_here):
     article, file = written(sim)
     edit(file, "| 910", "| 900 to 920")
     sim.log.clear()
-    assert "has no chart: “900 to 920” is not one figure" in cli("approve", article.slug).stdout and not alt_texts(file)
+    assert "has no chart: “900 to 920” is not one figure" in cli_here("approve", article.slug).stdout and not alt_texts(
+        file
+    )
     edit(file, "| 900 to 920", "| 905")
-    assert "no chart" not in cli("approve", article.slug).stdout and "2021 905;" in alt_texts(file)[0]
+    assert "no chart" not in cli_here("approve", article.slug).stdout and "2021 905;" in alt_texts(file)[0]
     edit(file, "| 2025 |", "| 2026 |")
-    assert "editor-agent check" in cli("approve", article.slug).stdout and not alt_texts(file) and not sim.log
-    cli("check", article.slug), cli("approve", article.slug)
+    assert "editor-agent check" in cli_here("approve", article.slug).stdout and not alt_texts(file) and not sim.log
+    cli_here("check", article.slug), cli_here("approve", article.slug)
     assert "2026 1,500" in alt_texts(file)[0]
 
     edit(file, re.search(r"!\[Chart.*", file.read_text())[0], "")
     edit(file, "| 905", "| 910")
-    cli("approve", article.slug), cli("check", article.slug)
+    cli_here("approve", article.slug), cli_here("check", article.slug)
     assert "table-chart" not in file.read_text()
 
 
-def test_a_chart_with_no_plan_stays_as_it_is_until_its_table_changes(sim, cli):
+def test_a_chart_with_no_plan_stays_as_it_is_until_its_table_changes(sim, cli_here):
     article, file = written(sim)
     OutputFolder(Path("output")).annotate(replace(article, charts=[]))
     (picture := file.with_name("table-chart-1.png")).write_bytes(b"as it was drawn then")
     edit(file, "\n## ", "\n## More on ")
-    cli("check", article.slug), cli("approve", article.slug)
+    cli_here("check", article.slug), cli_here("approve", article.slug)
     assert alt_texts(file) and picture.read_bytes() == b"as it was drawn then"
     edit(file, "| 910", "| 911")
-    cli("approve", article.slug)
+    cli_here("approve", article.slug)
     assert not alt_texts(file)
-    cli("check", article.slug), cli("approve", article.slug)
+    cli_here("check", article.slug), cli_here("approve", article.slug)
     assert "2021 911;" in alt_texts(file)[0] and picture.read_bytes().startswith(b"\x89PNG")
 
 

@@ -1,12 +1,15 @@
 """A real MCP server: over standard input, or with a port over HTTP. What it is asked is noted in calls.txt."""
 
+import gc
 import os
 import sys
 import time
 from pathlib import Path
 
-from mcp.server.fastmcp import FastMCP
-from mcp.types import ToolAnnotations
+gc.disable()  # each call starts this server afresh, and nearly all its time goes on these imports
+
+from mcp.server.fastmcp import FastMCP  # noqa: E402
+from mcp.types import ToolAnnotations  # noqa: E402
 
 server = FastMCP("port", port=int(sys.argv[1]) if sys.argv[1:] else 0)
 
@@ -35,3 +38,4 @@ def book_berth(city: str) -> str:
 
 
 server.run("streamable-http" if sys.argv[1:] else "stdio")
+os._exit(0)
