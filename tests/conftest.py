@@ -93,9 +93,13 @@ def isolated(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def sim(isolated, monkeypatch):
-    """The simulator, with the environment pointing at it in DeepSeek's manner."""
+def remembering(monkeypatch):
     remembered.remember(monkeypatch.setattr)
+
+
+@pytest.fixture
+def sim(isolated, remembering, monkeypatch):
+    """The simulator, with the environment pointing at it in DeepSeek's manner."""
     with Simulator(speed=200) as simulator:
         for name, value in (simulator.env() | {"EDITOR_SEARCH_RPS": "1000"}).items():
             monkeypatch.setenv(name, value)

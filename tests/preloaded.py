@@ -11,7 +11,7 @@ from tests import remembered
 from tests.simulator import Simulator, web
 
 gc.disable()
-for name in ("cli.write", "cli.desk", "cli.publish", "cli.reports", "desk.app", "runs.cluster.worker"):
+for name in ("cli.write", "cli.desk", "cli.reports", "desk.app", "publish.takedown", "runs.cluster.worker"):
     import_module(f"editor_agent.{name}")
 for name in ("langgraph.checkpoint.postgres", "uvicorn.protocols.http.auto", "anyio._backends._asyncio"):
     import_module(name)

@@ -31,7 +31,7 @@ def test_accuracy_with_no_model(claims, dataset, floor):
     assert checks.without_model(claims, dataset)[0] >= floor
 
 
-def test_no_planted_invention_is_published():
+def test_no_planted_invention_is_published(remembering):
     total, reached = planted()
     assert total >= 200
     assert reached == []

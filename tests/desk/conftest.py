@@ -20,7 +20,7 @@ def desk(sim):
 
 @pytest.fixture
 def page(browser):
-    with browser.new_context() as context:
+    with browser.new_context(reduced_motion="reduce") as context:
         page, errors = context.new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
         yield page

@@ -77,6 +77,7 @@ def kept_calls():
     return sum((dict(query("SELECT slug, count(*) FROM calls GROUP BY slug")) | saved).values())
 
 
+@pytest.mark.soak
 def test_two_runs_of_one_list_at_once_write_each_article_once(sim, start):
     topics = listed(10)
     runs = [start(*BATCH, "--json", "--concurrency", 3) for _ in range(2)]
@@ -88,6 +89,7 @@ def test_two_runs_of_one_list_at_once_write_each_article_once(sim, start):
     assert not leftovers()
 
 
+@pytest.mark.soak
 def test_a_finished_list_of_a_thousand_makes_no_request_and_loads_no_graph_or_driver(sim, cli):
     listed(1)
     cli(*BATCH)
@@ -107,6 +109,7 @@ def test_a_finished_list_of_a_thousand_makes_no_request_and_loads_no_graph_or_dr
     assert not sim.log
 
 
+@pytest.mark.soak
 @pytest.mark.usefixtures("flat_price")
 def test_a_third_of_the_cost_buys_whole_articles_and_a_run_without_a_budget_finishes_the_rest(sim, cli):
     listed(15)

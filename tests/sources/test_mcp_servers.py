@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,30 @@ def configure(sim, monkeypatch):
     return save
 
 
+@pytest.fixture(scope="module")
+def running_server(tmp_path_factory):
+    """Its address, and the file in which it notes its calls."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    env = os.environ | {"CALLS": str(noted := tmp_path_factory.mktemp("mcp") / "calls.txt")}
+    with subprocess.Popen([sys.executable, SERVER, str(port)], env=env, stderr=subprocess.DEVNULL) as server:
+        try:
+            until(lambda: _listens(port))
+            yield f"http://127.0.0.1:{port}/mcp", noted
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def over_http(configure, running_server):
+    """As `configure`. A server over standard input is started for each call, which takes a second."""
+    url, noted = running_server
+    noted.write_text("")
+    Path("calls.txt").unlink()
+    Path("calls.txt").symlink_to(noted)
+    return partial(configure, type="http", url=url)
+
+
 def calls():
     return sorted(Path("calls.txt").read_text().split())
 
@@ -54,33 +79,28 @@ def test_in_a_quiet_batch_only_the_tool_that_reads_is_offered_and_its_answer_is_
     assert (calls(), all(map(has_the_tides, whole_articles()))) == (["tides"] * 2, True)
 
 
-def test_a_tool_that_the_file_names_is_offered_too_even_to_a_graph_that_runs_on_its_own(sim, configure):
-    configure(tools=["book_berth"])
+def test_a_tool_that_the_file_names_is_offered_too_even_to_a_graph_that_runs_on_its_own(sim, over_http):
+    over_http(tools=["book_berth"])
     assert has_the_tides(build_agent().invoke({"topic": "The harbour", "words": 300})["article"])
     assert calls() == ["book_berth", "tides"]
 
 
-def test_a_tool_that_is_withheld_is_not_run_when_the_model_calls_it_all_the_same(sim, configure):
-    configure()
+def test_a_tool_that_is_withheld_is_not_run_when_the_model_calls_it_all_the_same(sim, over_http):
+    over_http()
     sim.script = lambda r: [("mcp_port_office_book_berth", {"city": "Hull"})] if r.step == "research" else None
     write_article("The harbour", words=300)
     assert calls() == []
 
 
-def test_the_desk_s_researcher_and_its_chat_have_a_server_over_http(sim, configure):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    configure(type="http", url=f"http://127.0.0.1:{port}/mcp")
-    env, desk = os.environ | {"CALLS": "calls.txt"}, Served()
-    with subprocess.Popen([sys.executable, SERVER, str(port)], env=env, stderr=subprocess.DEVNULL) as server:
-        try:
-            until(lambda: _listens(port))
-            slug = desk.start().write("The harbour")
-            desk.events(slug)
-            assert run(["revise", slug, "Shorten the first section"]) == 0
-        finally:
-            server.kill()
-            desk.stop()
+def test_the_desk_s_researcher_and_its_chat_have_a_server_over_http(sim, over_http):
+    over_http()
+    desk = Served()
+    try:
+        slug = desk.start().write("The harbour")
+        desk.events(slug)
+        assert run(["revise", slug, "Shorten the first section"]) == 0
+    finally:
+        desk.stop()
     assert has_the_tides(*whole_articles())
     assert offered(sim.requests("chat")[0]) == ["mcp_port_office_tides"]
 
@@ -91,8 +111,8 @@ def _listens(port):
 
 
 @pytest.mark.parametrize("with_web", [False, True])
-def test_no_call_that_sees_the_user_s_documents_can_use_a_server(sim, configure, with_web):
-    configure()
+def test_no_call_that_sees_the_user_s_documents_can_use_a_server(sim, over_http, with_web):
+    over_http()
     Path("notes.md").write_text("\n\n".join(f"Zanzibar. {text}" for text in web.paragraphs("The harbour", 0)))
     article = write_article("The harbour", words=300, sources="notes.md", web=with_web)
     sim.script = lambda r: [("mcp_port_office_tides", {"city": "Zanzibar"})] if sim.requests("chat") == [r] else None
@@ -141,8 +161,8 @@ def test_a_file_that_is_amiss_is_named_with_its_fault(configure, text, cause):
         mcp_servers.tools_of(Path("mcp.json"))
 
 
-def test_doctor_says_which_tools_are_offered_and_which_are_withheld(configure, capsys):
-    configure()
+def test_doctor_says_which_tools_are_offered_and_which_are_withheld(over_http, capsys):
+    over_http()
     assert run(["doctor"]) == 0
     [line] = [line for line in capsys.readouterr().out.splitlines() if " mcp " in line]
     assert "offered: mcp_port_office_tides;" in line and line.endswith("mcp_port_office_book_berth")
