@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -7,12 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from editor_agent import cli as command_line
 from editor_agent.calls import ledger
+from tests import remembered
 from tests.batches import sql
 from tests.commands import Command
 from tests.simulator import Simulator
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while other tests hold the cores
+gc.set_threshold(50_000, 10, 10)  # at the default, the libraries' objects are searched for garbage again and again
 
 ROOT = Path(__file__).parent.parent
 SETTINGS = (
@@ -39,12 +43,33 @@ SETTINGS = (
 )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One soak trial restarts PostgreSQL, so `make soak` runs those that use it one after another."""
+    for item in items:
+        if "url" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("postgres"))
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
     if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
         report.outcome, report.longrepr = "failed", f"CI may skip nothing: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_folder(tmp_path_factory, worker_id):
+    """One for the whole run, whatever the number of workers."""
+    base = tmp_path_factory.getbasetemp()
+    (folder := (base if worker_id == "master" else base.parent) / "shared").mkdir(exist_ok=True)
+    os.environ[remembered.FOLDER] = str(folder)
+    return folder
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +93,12 @@ def isolated(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def sim(isolated, monkeypatch):
+def remembering(monkeypatch):
+    remembered.remember(monkeypatch.setattr)
+
+
+@pytest.fixture
+def sim(isolated, remembering, monkeypatch):
     """The simulator, with the environment pointing at it in DeepSeek's manner."""
     with Simulator(speed=200) as simulator:
         for name, value in (simulator.env() | {"EDITOR_SEARCH_RPS": "1000"}).items():
@@ -107,6 +137,18 @@ def cli():
 
 
 @pytest.fixture
+def cli_here(capsys):
+    """As `cli`, but in the test's own process, which has to load a slow library only once."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = command_line.run(list(map(str, arguments)))
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
 def data():
     """The labelled evaluation data, which is not part of the project."""
     folder = ROOT / (os.environ.get("DATA") or "../shared/data")
@@ -115,12 +157,21 @@ def data():
     return folder
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
+@pytest.fixture(scope="session")
+def chromium():
+    """The headless shell has no window to build for each test, and takes half the time."""
+    if not (program := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         pytest.skip("Chromium is missing")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def browser(chromium):
+    """A page that a test left open would go on using the processor."""
+    yield chromium
+    for context in chromium.contexts:
+        context.close()

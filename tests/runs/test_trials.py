@@ -38,6 +38,7 @@ from tests.simulator.server import Reply
 start = batches.start
 
 
+@pytest.mark.soak
 def test_forty_topics_all_finish_when_a_quarter_of_all_requests_fail(sim, cli):
     topics, sim.fail = listed(40), 0.25
     done = cli(*BATCH, "--concurrency", 40)
@@ -47,6 +48,7 @@ def test_forty_topics_all_finish_when_a_quarter_of_all_requests_fail(sim, cli):
     assert not leftovers()
 
 
+@pytest.mark.soak
 def test_after_twenty_kills_every_article_is_whole_and_only_calls_in_flight_were_paid_again(sim, start):
     topics, dice = listed(10), random.Random(4)
     write_batch(topics, words=300, output="undisturbed")
@@ -75,6 +77,7 @@ def kept_calls():
     return sum((dict(query("SELECT slug, count(*) FROM calls GROUP BY slug")) | saved).values())
 
 
+@pytest.mark.soak
 def test_two_runs_of_one_list_at_once_write_each_article_once(sim, start):
     topics = listed(10)
     runs = [start(*BATCH, "--json", "--concurrency", 3) for _ in range(2)]
@@ -86,6 +89,7 @@ def test_two_runs_of_one_list_at_once_write_each_article_once(sim, start):
     assert not leftovers()
 
 
+@pytest.mark.soak
 def test_a_finished_list_of_a_thousand_makes_no_request_and_loads_no_graph_or_driver(sim, cli):
     listed(1)
     cli(*BATCH)
@@ -105,6 +109,7 @@ def test_a_finished_list_of_a_thousand_makes_no_request_and_loads_no_graph_or_dr
     assert not sim.log
 
 
+@pytest.mark.soak
 @pytest.mark.usefixtures("flat_price")
 def test_a_third_of_the_cost_buys_whole_articles_and_a_run_without_a_budget_finishes_the_rest(sim, cli):
     listed(15)
@@ -170,6 +175,7 @@ def test_a_full_disk_stops_the_run_in_one_line_and_blames_no_topic(sim, cli, roo
     assert not leftovers()
 
 
+@pytest.mark.soak
 def test_a_limit_of_two_requests_a_second_holds_over_ten_topics_and_two_processes(sim, start, monkeypatch):
     monkeypatch.setenv("EDITOR_SEARCH_RPS", "2")
     topics = listed(10)
