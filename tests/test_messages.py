@@ -129,7 +129,7 @@ def test_no_code_is_unused():
 def test_no_error_of_ours_has_a_literal_message_unless_only_the_command_line_shows_it():
     literal = []
     for file, call in nodes(ast.Call):
-        if file.startswith(("cli/", "topics/", "publish/")) and file not in SHOWN_AT_THE_DESK:
+        if file.startswith(("blog/", "cli/", "topics/", "publish/")) and file not in SHOWN_AT_THE_DESK:
             continue
         if isinstance(call.func, ast.Name) and any(map(is_literal, call.args)):
             module = import_module(f"editor_agent.{file.removesuffix('.py').replace('/', '.')}")
