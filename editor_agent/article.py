@@ -11,6 +11,7 @@ from editor_agent.addresses import is_forum
 from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.holds import Hold
 from editor_agent.language import length
+from editor_agent.look import Look
 from editor_agent.messages import only_words, say
 
 FORMAT = 1
@@ -248,6 +249,7 @@ class Article:
     sign_off: str = ""
     links: list[Link] = field(default_factory=list)  # as first written; after that, only index.md is kept up
     charts: list[ChartPlan] = field(default_factory=list)
+    look: Look = field(default_factory=Look)  # that its cover and charts are drawn in
     fingerprints: dict[str, str] = field(default_factory=dict)  # of its sources as they were last read, by key
     names: dict[str, str] = field(default_factory=dict)  # what the footnotes call the user's files, by title
     fingerprint: str = ""  # of its assignment, where that is stored without the passwords in its addresses

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlsplit
 
 from editor_agent.env_file import saved_settings
 from editor_agent.errors import UsageError, require_anthropic_extra
+from editor_agent.look import Look
 from editor_agent.messages import changed, say
 from editor_agent.services import ENGINES, PROVIDERS, Service
 
@@ -41,6 +42,7 @@ class Settings:
     wechat_app: str
     blog: str  # an address or a path, or empty
     ai_notice: str  # empty: the packaged line in the article's language
+    look: Look
     database_url: str = field(repr=False)
     token: str = field(repr=False)
     chat_model: "BaseChatModel | None" = field(default=None, repr=False)  # a program's own, in a provider's place
@@ -93,6 +95,7 @@ class Settings:
             wordpress_user=values.get("WORDPRESS_USER", ""),
             blog=values.get("EDITOR_BLOG", ""),
             ai_notice=values.get("EDITOR_AI_NOTICE", ""),
+            look=Look(),
             database_url=_database(values),
             token=values.get("EDITOR_TOKEN", ""),
             chat_model=chat_model,

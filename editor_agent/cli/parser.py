@@ -90,8 +90,9 @@ def build_parser() -> Parser:
     _model_option(serve)
 
     export = command("export", "publish.export", "export the ready articles")
-    export.add_argument("kind", choices=["html", "hugo", "wechat", "docx"])
+    export.add_argument("kind", choices=["html", "hugo", "wechat", "docx", "pdf"])
     export.add_argument("dir", type=Path, metavar="DIR")
+    export.add_argument("slugs", nargs="*", metavar="SLUG", help="default: all")
     export.add_argument("--url", help="the site's public address, for its feed and link previews; it is remembered")
     export.add_argument("--title", help="the site's name; it is remembered")
     _quiet_option(export)

@@ -20,7 +20,7 @@ from editor_agent.writer.job import Job
 
 def image(state: State, job: Job) -> dict[str, Any]:
     job.report("stage", "image")
-    article, cover = _with_cover(job, state["article"])
+    article, cover = _with_cover(job, replace(state["article"], look=job.settings.look))
     markdown = render_article(article, job.settings.prompts)
     article, markdown = with_charts_in_step(with_charts_planned(job, article, markdown), markdown)
     for notice in article.missing_charts:

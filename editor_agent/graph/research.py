@@ -60,7 +60,7 @@ def first_turn(job: Job, today: str, lookups: list[Lookup]) -> dict[str, Any]:
     """The researcher reads the first pages to arrive, and asks for what they lack."""
     topic, library = job.assignment.topic, job.library
     if job.assignment.web:
-        # `plan` keeps no checkpoints, so after an interruption it must ask the very same question to get its reply back.
+        # `plan` keeps no checkpoints, so after an interruption it must ask the same question to get its reply back.
         stragglers = 0 if job.plan_only else 0.4
         found = library.web_passages(results_of(lookups), stragglers, grace=0, snippets=False)
     else:

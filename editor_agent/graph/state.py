@@ -24,6 +24,7 @@ from editor_agent.article import (
 from editor_agent.assignment import Assignment
 from editor_agent.factcheck.text import Objection, Text
 from editor_agent.holds import Hold
+from editor_agent.look import Look
 from editor_agent.sources.search import Hit
 from editor_agent.writer.headlines import Headlines
 from editor_agent.writer.plans import Draft, Order, Part, Plan, Stretch
@@ -120,7 +121,7 @@ class EditOrder(Order):
 
 
 # Raise it when a node or a stored type changes. Unfinished articles then start afresh, from their paid replies.
-CHECKPOINT_VERSION = 13
+CHECKPOINT_VERSION = 14
 # The checkpointer rebuilds these types and no others.
 STORED_TYPES = [
     Article,
@@ -133,6 +134,7 @@ STORED_TYPES = [
     Hit,
     Hold,
     Link,
+    Look,
     Lookup,
     Objection,
     Operand,
