@@ -15,6 +15,7 @@ from editor_agent.look import Look
 from editor_agent.messages import only_words, say
 
 FORMAT = 1
+DESCRIBE = "DESCRIBE "  # with a table's name, it is the query whose answer describes that table
 
 Status = Literal["ready", "needs-review"]
 # "header" is a table's first row; "heading" covers the title too.
@@ -33,6 +34,7 @@ class Source:
     page: str = ""  # of a PDF or a deck: 7, or 7–8
     link: str | None = None  # printed in place of a `url` that only names the page; if empty, nothing is printed
     file: str = field(default="", compare=False)  # of a document: a hash of its path
+    edition: str = ""  # of the article's own earlier edition, whose figures these are; it is never read again
 
     @property
     def key(self) -> str:
@@ -65,7 +67,7 @@ class Source:
         """An older article stored no `file`, and there a document cannot be told from a tool's answer."""
         has_files = not all(map(is_url, assignment.sources))
         is_older = not any(each.source.file for each in beside)
-        return has_files and not self.url and self != BRIEF and (bool(self.file) or is_older)
+        return has_files and not (self.url or self.edition) and self != BRIEF and (bool(self.file) or is_older)
 
 
 BRIEF = Source("The editor's brief")
@@ -77,15 +79,27 @@ class Passage:
     source: Source
     text: str
     place: int = 0  # rises by one from each passage of a source to the next; 0 where that is not known
+    query: str = ""  # of the user's tables, if this is its answer
 
     @classmethod
-    def of(cls, source: Source, text: str, place: int = 0) -> "Passage":
-        return cls(digest(source.key, source.page + text)[:10], source, text, place)
+    def of(cls, source: Source, text: str, place: int = 0, query: str = "") -> "Passage":
+        return cls(digest(source.key, source.page + text)[:10], source, text, place, query)
 
     @property
     def words(self) -> str:
         """The text for a person to read: "## Heading" becomes "Heading:". Code is left alone, for its # comments."""
         return self.text if "```" in self.text else re.sub(r"(?m)^#{1,6} +(.*?)[:：]?$", r"\1:", self.text)
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """The header and the rows of a query's result. Any other passage has none."""
+        if not self.query or not self.text.startswith(self.query):
+            return []
+        header, _rule, *rows = self.text.removeprefix(self.query).strip().split("\n")
+        return [[cell.replace("\\|", "|") for cell in line[2:-2].split(" | ")] for line in [header, *rows]]
+
+    def describes_a_table_of(self, other: "Passage") -> bool:
+        return self.query.startswith(DESCRIBE) and self.query.removeprefix(DESCRIBE).lower() in other.query.lower()
 
     def is_beside(self, other: "Passage") -> bool:
         are_in_a_row = abs(self.place - other.place) == 1 and min(self.place, other.place) > 0

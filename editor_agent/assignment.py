@@ -21,6 +21,20 @@ from editor_agent.messages import say
 from editor_agent.outline import read_outline
 
 RECENT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+COMMONS = "commons"
+_NEWER_OPTIONS = ("sites", "not_sites", "outline", "links", "quick", "pictures")
+_NO_OPTIONS = (
+    "guessed",
+    "pages",
+    "item",
+    "published",
+    "blog",
+    "posts",
+    "stories",
+    "story_count",
+    "told",
+    "last_edition",
+)
 _SLUG_BYTES = 60
 _STRAIGHTEN = str.maketrans("‘’“”–—", "''\"\"--")  # word processors curl these as one types
 
@@ -31,6 +45,14 @@ class Story(TypedDict):
     headline: str
     date: str  # as its feed gave it; may be empty
     pages: list[int]  # places in the assignment's `pages`
+
+
+class LastEdition(TypedDict):
+    """The figures that a standing topic's latest edition took from the user's tables."""
+
+    edition: str
+    date: str
+    results: dict[str, str]  # the text of each passage, by its query
 
 
 @dataclass(frozen=True)
@@ -53,6 +75,7 @@ class Assignment:
     pages: list[str] = field(default_factory=list)  # that a feed gave for the topic; they are no option
     item: str = ""  # what tells that feed's item from all others, whatever its headline becomes
     quick: bool = False  # somebody is waiting: a writer for each section, and no editor
+    pictures: str = ""  # "commons", or the path of a folder of the user's own
     # These are found for it, and are no options either.
     published: str = ""  # the day that its feed's item gives
     blog: list[str] = field(default_factory=list)  # where the user's own posts are, which are never sources
@@ -60,6 +83,7 @@ class Assignment:
     stories: list[Story] = field(default_factory=list)  # for a round-up, the most important first
     story_count: int = 0  # how many of those are wanted
     told: list[str] = field(default_factory=list)  # the stories of its earlier editions
+    last_edition: LastEdition | None = None
 
     def length(self, is_embedded: bool) -> int:
         """In the language's unit. The embedded model is slow, and best kept short."""
@@ -129,21 +153,8 @@ class Assignment:
     def fingerprint(self) -> str:
         """Changes when any option does. It is stored, so a new option may count in it only when it is set."""
         options = asdict(self) | {"topic": self.series}
-        unset = [name for name in ("sites", "not_sites", "outline", "links", "quick") if not options[name]]
-        for name in (
-            "guessed",
-            "pages",
-            "item",
-            "published",
-            "blog",
-            "posts",
-            "stories",
-            "story_count",
-            "told",
-            *unset,
-        ):
-            del options[name]
-        return digest(options)
+        unset = [name for name in _NEWER_OPTIONS if not options[name]]
+        return digest({name: value for name, value in options.items() if name not in (*_NO_OPTIONS, *unset)})
 
 
 def section_count(text_bytes: float) -> int:

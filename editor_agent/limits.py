@@ -41,6 +41,15 @@ READING_SECONDS = 5.0  # to find a page's text, and as many again for each 4 MB
 SEARCH_SECONDS = 20
 MCP_SECONDS = 60
 
+# Spreadsheets
+MAX_WORKBOOK_BYTES = 400_000_000  # unpacked
+MAX_CELLS = 6_000_000  # in one file
+LONG_TABLE = 100  # rows; a longer table is read only by queries, unless it holds prose
+MAX_TEXT_ROWS = 2_000  # of a sheet, that are read as text
+QUERY_ROWS = 60
+QUERY_SECONDS = 10
+QUERY_BYTES = 200_000_000  # of memory
+
 # A draft that is checked
 MAX_DRAFT_BYTES = 20_000_000
 MAX_DRAFT_LENGTH = 20_000  # words, or characters

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from textwrap import indent
 from typing import Any
 
 from editor_agent.language import one_line
@@ -27,6 +28,14 @@ _STAGES = {
     "summary": "Putting it together",
     "image": "Making the cover",
 }
+
+
+def quotation(words: str, place: str, most: int = 10_000) -> str:
+    """A source's words, indented. A query's result keeps its lines."""
+    if "\n| --- |" in words and not words.startswith("|"):
+        return indent(f"{words}\n({place})", "    ")
+    line = one_line(words)
+    return f"    “{line if len(line) <= most else line[:most] + '…'}” ({place})"
 
 
 def dollars(cost: float | None) -> str:

@@ -6,9 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from editor_agent.assignment import is_url
-from editor_agent.cli.display import VERDICTS, dollars, print_json, watching
+from editor_agent.cli.display import VERDICTS, dollars, print_json, quotation, watching
 from editor_agent.errors import UsageError
-from editor_agent.language import one_line
 from editor_agent.settings import Settings
 
 _SHOWN = 300  # characters of a source
@@ -71,8 +70,7 @@ def _check_draft(args: Namespace, settings: Settings) -> int:
         if finding.verdict in ("unsupported", "flagged"):
             print(f"{finding.text}\n    {VERDICTS[finding.verdict]}: {finding.reason}")
             for source, words in finding.evidence:
-                shown = one_line(words) if len(words) <= _SHOWN else one_line(words)[:_SHOWN] + "…"
-                print(f"    “{shown}” ({source.place})")
+                print(quotation(words, source.place, _SHOWN))
     names = {} if report.judged else {"supported": "with no fault found"}  # word overlap vouches for nothing
     summary = ", ".join(f"{count} {names.get(verdict, verdict)}" for verdict, count in counts.items())
     print(f"{args.names[0]}: {summary}; {dollars(report.cost)}")

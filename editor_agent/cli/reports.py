@@ -5,9 +5,8 @@ from argparse import Namespace
 from collections import Counter
 
 from editor_agent.article import Article, Change, Sentence
-from editor_agent.cli.display import VERDICTS, dollars, print_json, watching
+from editor_agent.cli.display import VERDICTS, dollars, print_json, quotation, watching
 from editor_agent.errors import UsageError
-from editor_agent.language import one_line
 from editor_agent.publish.places import all_places
 from editor_agent.publish.records import Place
 from editor_agent.settings import Settings
@@ -136,7 +135,7 @@ def _print_sentence(article: Article, sentence: Sentence, mark: str = "") -> Non
     print(f"    {verdict}: {sentence.reason}" if sentence.reason else f"    {verdict}")
     passages = article.passages
     for passage, quoted in sentence.quotations(passages) if sentence.evidence else []:
-        print(f"    “{one_line(quoted)}” ({passage.source.place})")
+        print(quotation(quoted, passage.source.place))
     for earlier in sentence.recalls:
         print(f"    “{earlier}” (earlier in the article)")
     for working in sentence.workings:

@@ -9,10 +9,11 @@ from datetime import date
 from typing import Any, ClassVar
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
-from langchain_core.tools import tool
+from langchain_core.tools import BaseTool, tool
 from langgraph.graph import END, START, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from editor_agent.article import Article, Passage, Source
 from editor_agent.draft import plain
@@ -22,6 +23,7 @@ from editor_agent.language import one_line
 from editor_agent.messages import say
 from editor_agent.sources.passages import Ranking
 from editor_agent.writer import tools
+from editor_agent.writer.analyst import with_descriptions
 from editor_agent.writer.headlines import body_as_evidence
 from editor_agent.writer.job import Job
 from editor_agent.writer.prompts import prompt
@@ -105,6 +107,14 @@ def show_evidence(words: str, runtime: tools.Runtime) -> str:
 
 
 @tool
+def query_tables(sql: str, runtime: tools.Runtime) -> Command[Any]:
+    """Run one SQLite SELECT on the editor's spreadsheets. First see a table's columns, with DESCRIBE "name"."""
+    tables = runtime.context.library.tables()
+    result = tables.answer(sql)
+    return tools.answer(runtime, result.text, answers=with_descriptions(tables, [result]))
+
+
+@tool
 def propose_rule(rule: str, runtime: tools.Runtime) -> ToolMessage:
     """Offer the editor a house-style rule for all later articles, as one short imperative sentence."""
     note = "Offered. It is kept only if the editor confirms it."
@@ -129,7 +139,7 @@ def assistant(state: ChatState, runtime: Runtime[Chat]) -> dict[str, list[AnyMes
     reply = chat.model.turn(
         "chat",
         [*rules, *earlier[-REMEMBERED:], request, *turns],
-        [] if last else tools.schemas([*tools.offered(chat), *EDITING]),
+        [] if last else tools.schemas([*tools.offered(chat), *EDITING, *_for_tables(chat)]),
         _REPLY_TOKENS,
         listen=lambda piece, _: chat.report("content", piece),
     )
@@ -138,6 +148,10 @@ def assistant(state: ChatState, runtime: Runtime[Chat]) -> dict[str, list[AnyMes
     if not reply.tool_calls and not is_answer(reply):
         raise ArticleError(say("chat-reply-unusable"))
     return {"messages": tools.with_refusals(reply)}
+
+
+def _for_tables(chat: Chat) -> list[BaseTool]:
+    return [query_tables] if any(each.query for each in chat.article.passages.values()) else []
 
 
 def is_answer(message: AnyMessage) -> bool:
@@ -149,7 +163,7 @@ def is_answer(message: AnyMessage) -> bool:
 def build_chat() -> StateGraph[ChatState, Chat]:
     graph = StateGraph(ChatState, Chat)
     graph.add_node(assistant)
-    graph.add_node("tools", ToolNode([*tools.BUILT_IN, *EDITING], wrap_tool_call=tools.run_tool))
+    graph.add_node("tools", ToolNode([*tools.BUILT_IN, *EDITING, query_tables], wrap_tool_call=tools.run_tool))
     graph.add_edge(START, "assistant")
     graph.add_conditional_edges("assistant", _next_calls, ["tools", END])
     graph.add_edge("tools", "assistant")

@@ -21,6 +21,7 @@ from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.passages import Ranking, fit, size
 from editor_agent.sources.readers import Page, Unreadable, extract
+from editor_agent.writer.analyst import figures_for_claims
 from editor_agent.writer.job import Job
 
 KINDS = (".md", ".markdown", ".txt", ".docx")
@@ -77,8 +78,14 @@ def check_draft(
         if not passages:
             raise UsageError(say("draft-without-evidence", file=file.name, cause="; ".join(notices) or "no results"))
         given = frozenset(name for name, whole in assignment.addresses.items() if whole in sources)
-        evidence = Evidence(list({each.id: each for each in passages}.values()), language, given=given, as_cited=True)
-        cited = list(map(partial(_cited, Ranking(evidence.passages), library.by_meaning), sentences))
+        passages = list({each.id: each for each in passages}.values())
+        cited = list(map(partial(_cited, Ranking(passages), library.by_meaning), sentences))
+        places = [place for place, sentence in enumerate(sentences) if sentence.kind != "code"]
+        for place, results in figures_for_claims(job, sentences, places, passages).items():
+            passages += [each for each in results if each not in passages]
+            cites = [each.id for each in results] + cited[place].cites
+            cited[place] = replace(cited[place], cites=list(dict.fromkeys(cites)))
+        evidence = Evidence(passages, language, given=given, as_cited=True)
         checked = check(job.judge, Text([cited]), evidence).sentences
         cost = job.cost()
     findings = [_finding(sentence, evidence) for sentence in checked if sentence.kind != "code"]

@@ -28,6 +28,7 @@ from editor_agent.sources.fetcher import Gone
 from editor_agent.sources.fingerprints import Version
 from editor_agent.sources.readers import Unreadable
 from editor_agent.sources.rereader import Rereader
+from editor_agent.writer.analyst import figures_for_claims, with_descriptions
 from editor_agent.writer.headlines import (
     evidence_for_headlines,
     from_sentences,
@@ -49,14 +50,15 @@ def states_of(job: Job, article: Article, sources: Iterable[Source], gone_counts
     """Those sources are read again, all at once. Unless `gone_counts`, the stored passages stand in for one
     that is gone, as for one that is down."""
     stored = list(article.passages.values())
-    rereader, wanted = Rereader(job.library, stored), dict.fromkeys(each.whole for each in sources if each != BRIEF)
+    rereader = Rereader(job.library, stored)
+    wanted = dict.fromkeys(each.whole for each in sources if each != BRIEF and not each.edition)
     readings = {source: start("checks", rereader.read, source) for source in wanted}
     states, cited = {}, {source.whole for source in article.sources}
     for source, reading in readings.items():
         own = [each for each in stored if each.source.whole == source]
         state = partial(SourceState, own, article.fingerprints.get(source.key, ""), source in cited)
         try:
-            states[source] = state(Version(reading.result()))
+            states[source] = state(Version(reading.result()), answers=rereader.answers(source))
         except Unreadable as error:
             if isinstance(error, Gone) and (gone_counts or not any(each.text for each in own)):
                 states[source] = state(Version([]))
@@ -108,6 +110,8 @@ def _reopened(job: Job, article: Article, states: SourceStates, afresh: bool) ->
     old = article.passages
     dossier = [each for each in old.values() if each.source.whole not in states]
     dossier += [each for state in states.values() for each in state.for_the_dossier()]
+    queried = _queried(job, article, states, afresh)
+    dossier += [each for results in queried.values() for each in with_descriptions(job.library.tables(), results)]
     sections = []
     for section in article.sections:
         sentences = []
@@ -116,6 +120,7 @@ def _reopened(job: Job, article: Article, states: SourceStates, afresh: bool) ->
             cited = [old[cite] for cite in sentence.cites]
             if changed or is_open(sentence, afresh):
                 found = candidates(sentence, cited, states, has_a_judge=bool(job.judge))
+                found = list(dict.fromkeys(queried.get(sentence.text, []) + found))
                 dossier += found + _beside(found, states)
                 sentence = _without_a_verdict(sentence, found, is_changed=bool(changed), states=states)
             sentences.append(sentence)
@@ -125,6 +130,23 @@ def _reopened(job: Job, article: Article, states: SourceStates, afresh: bool) ->
     fingerprints = article.fingerprints | _fingerprints(job, states)
     article = replace(article, sections=sections, dossier=dossier, fingerprints=fingerprints)
     return article.with_body([section.sentences for section in sections])
+
+
+def _queried(job: Job, article: Article, states: SourceStates, afresh: bool) -> dict[str, list[Passage]]:
+    """New results for each sentence, by its text, that cites a spreadsheet and that no stored query has settled."""
+    passages = article.passages
+
+    def tables_cited(sentence: Sentence) -> set[Source]:
+        sources = {passages[cite].source.whole for cite in sentence.cites}
+        return {each for each in sources if each in states and states[each].answers}
+
+    body = article.body
+    places = [place for place, sentence in enumerate(body) if is_open(sentence, afresh) and tables_cited(sentence)]
+    own = [each for each in passages.values() if job.evidence([]).is_from_user(each.source)]
+    return {
+        body[place].text: [each for each in results if each.source in tables_cited(body[place])]
+        for place, results in figures_for_claims(job, body, places, own).items()
+    }
 
 
 def _fingerprints(job: Job, states: SourceStates) -> dict[str, str]:

@@ -47,7 +47,8 @@ def revised(job: Job, article: Article, request: RevisionRequest, links: Sequenc
     known = article.passages
     unseen = list({passage.id: passage for passage in request.found if passage.id not in known}.values())
     room = job.room(2 * NEW_EVIDENCE, 2_000) // 2
-    new = Ranking(unseen).best(request.instruction, room)
+    new = [each for each in unseen if each.query]  # they were asked for, and share few words with any instruction
+    new += Ranking([each for each in unseen if not each.query]).best(request.instruction, room)
     evidence = job.evidence([*known.values(), *new], article.example)
     cited = evidence.cited([cite for sentence in old.sentences for cite in sentence.cites])
     on_file = Ranking([passage for passage in known.values() if passage not in cited]).best(request.instruction, room)

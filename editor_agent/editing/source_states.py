@@ -1,6 +1,6 @@
 """Finding the passages that a sentence rests on, in its sources as they are now."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
 
@@ -27,14 +27,18 @@ class SourceState:
     is_cited: bool
     now: Version  # with no passages, it is gone
     why_unread: str = ""  # if it could not be read, so that `now` is only what is stored
+    answers: dict[str, Passage] = field(default_factory=dict)  # what its stored queries give now, by query
 
     @cached_property
     def is_the_same(self) -> bool:
+        """In its text, which has only the first rows of a long table."""
         return bool(self.why_unread) or self.now.reads_as(self.fingerprint)
 
     def keeps(self, passage: Passage, quotation: str = "") -> bool:
         if self.why_unread:
             return True
+        if passage.query:
+            return passage.query in self.answers and self.answers[passage.query].text == passage.text
         return self.now.has_words(passage, quotation) and (self.is_the_same or self.now.has_passage(passage))
 
     @cached_property
@@ -58,12 +62,15 @@ class SourceState:
 
     def for_the_dossier(self) -> list[Passage]:
         """The stored passages that still stand, what has taken the others' places, and the news."""
-        if self.is_the_same:
+        if self.why_unread:
             return self.stored
+        stored = [each for each in self.stored if not each.query]
+        if self.is_the_same:
+            return [*stored, *self.answers.values()]
         current = {each.id: each for each in self.now.passages}
-        kept = [current.get(each.id) or self._in_its_new_place(each) for each in self.stored if self.keeps(each)]
-        successors = [new for each in self.stored if not self.keeps(each) for new in self.closest(each.text, 2)]
-        return kept + successors + self.news
+        kept = [current.get(each.id) or self._in_its_new_place(each) for each in stored if self.keeps(each)]
+        successors = [new for each in stored if not self.keeps(each) for new in self.closest(each.text, 2)]
+        return [*kept, *successors, *self.news, *self.answers.values()]
 
     def _in_its_new_place(self, passage: Passage) -> Passage:
         return next((replace(passage, place=each.place) for each in self.closest(passage.text, 1)), passage)
@@ -93,8 +100,11 @@ def candidates(sentence: Sentence, cited: list[Passage], states: SourceStates, h
 
 
 def _candidates(claim: str, cited: list[Passage], state: SourceState, has_a_judge: bool) -> list[Passage]:
-    found = state.closest(claim, 3)
-    for old in (each for each in cited if each.text):
+    answers = [old if state.why_unread else state.answers.get(old.query) for old in cited if old.query]
+    if any(answers) and all(old.query for old in cited):
+        return list(filter(None, answers))
+    found = [*filter(None, answers), *state.closest(claim, 3)]
+    for old in (each for each in cited if each.text and not each.query):
         found += [old] if state.keeps(old, old.text) else state.closest(old.text, 2)
     if not found or (has_a_judge and overlap(claim, [each.text for each in found]) < ENOUGH_OVERLAP):
         # As in another language. Those that the article was written from come before the rest.
@@ -104,7 +114,7 @@ def _candidates(claim: str, cited: list[Passage], state: SourceState, has_a_judg
     source = cited[0].source
     if not source.title and found:  # a page that a person has cited, and that is read for the first time
         source = found[0].source
-    return [Passage.of(source, each.text, each.place) for each in found] or [Passage.of(source, "")]
+    return [Passage.of(source, each.text, each.place, each.query) for each in found] or [Passage.of(source, "")]
 
 
 def _nearest(claim: str, quotations: list[str]) -> list[str]:

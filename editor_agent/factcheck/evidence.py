@@ -29,11 +29,13 @@ class Evidence:
         return [self.passages[self.numbers[cite] - 1] for cite in cites]
 
     def around(self, cites: list[str]) -> list[Passage]:
-        """The passages just before and after the cited ones in their sources."""
+        """The passages just before and after the cited ones in their sources. A query has its tables' descriptions."""
         places = [
             (each.source.whole, each.place + step) for each in self.cited(cites) if each.place for step in (-1, 1)
         ]
         beside = [self._by_place[place] for place in places if place in self._by_place]
+        for query in (each for each in self.cited(cites) if each.query):
+            beside += [each for each in self.passages if each.describes_a_table_of(query)]
         return [each for each in beside if each.id not in cites]
 
     @cached_property

@@ -38,8 +38,13 @@ def with_evidence(sentence: Sentence, evidence: Evidence, named: Sequence[str] =
     quoted = []
     for passage in cited:
         words = [operand.words for operand in operands if operand.cite == passage.id]
-        quoted.append(closest_words(" ".join([claim, *words]), passage.words) if words or passage.id in bearing else "")
+        quoted.append(_closest(" ".join([claim, *words]), passage) if words or passage.id in bearing else "")
     return replace(sentence, evidence=quoted)
+
+
+def _closest(claim: str, passage: Passage) -> str:
+    """A row of a result means nothing without its query and its header."""
+    return passage.text if passage.rows else closest_words(claim, passage.words)
 
 
 def _bearing(claim: str, cited: list[Passage]) -> list[str]:

@@ -9,6 +9,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
 
+from editor_agent.graph.analyse import analyse
 from editor_agent.graph.check import check, check_headlines, mend
 from editor_agent.graph.edit import edit
 from editor_agent.graph.excerpt import excerpt
@@ -39,12 +40,13 @@ def wire(graph: StateGraph[Any, Any, Any, Any], node_for: Callable[[Any], Any], 
 def content_graph(tools: Sequence[BaseTool]) -> CompiledStateGraph[ContentState, Job, Opened, Content]:
     content = StateGraph(ContentState, Job, input_schema=Opened, output_schema=Content)
     content.add_node("tools", ToolNode([*BUILT_IN, *tools], wrap_tool_call=run_tool))
-    for node in (research, gather, plan, write, edit, check, mend, check_headlines, excerpt, round_up):
+    for node in (research, gather, analyse, plan, write, edit, check, mend, check_headlines, excerpt, round_up):
         content.add_node(node)
     content.add_conditional_edges(START, first_calls, ["tools", "research", "gather", "round_up"])
     content.add_edge("tools", "research")
     content.add_conditional_edges("research", after_research, ["tools", "research", "gather"])
-    content.add_conditional_edges("gather", after_gather, ["plan", "excerpt"])
+    content.add_conditional_edges("gather", after_gather, ["analyse", "plan", "excerpt"])
+    content.add_edge("analyse", "plan")
     content.add_edge("edit", "check")  # plan sends a branch to write for each stretch, and each goes on to edit
     content.add_edge("check", "mend")
     content.add_edge("check", "check_headlines")

@@ -44,8 +44,12 @@ def gather(state: ContentState, runtime: Runtime[Job]) -> dict[str, Any]:
     return {"dossier": dossier, "notices": notices}
 
 
-def after_gather(state: ContentState, runtime: Runtime[Job]) -> Literal["plan", "excerpt"]:
-    return "excerpt" if runtime.context.settings.embedded else "plan"
+def after_gather(state: ContentState, runtime: Runtime[Job]) -> Literal["analyse", "plan", "excerpt"]:
+    job = runtime.context
+    if job.settings.embedded:
+        return "excerpt"
+    is_analysed = job.researched and job.assignment.outline in ("", job.researched.outline.strip())
+    return "analyse" if job.library.tables() and not is_analysed else "plan"
 
 
 def no_sources(job: Job) -> DeadEnd:

@@ -77,6 +77,7 @@ def conversation(job: Job, order: Order) -> list[AnyMessage]:
         most_sections=job.section_count - 1,
         passages=[] if goes_on else numbered(dossier, dossier if job.holds_dossier else _passages_for(job, order)),
         calculations=order["calculations"],
+        has_queries=any(passage.query for passage in dossier),
     )
     if not goes_on:
         return question

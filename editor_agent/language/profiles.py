@@ -25,6 +25,8 @@ class Labels:
     close_to_sources: str
     source: str
     sources: str
+    last_edition: str
+    file_picture: str
     unpublished: str
     by: str
     page: str

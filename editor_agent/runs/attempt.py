@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from editor_agent.article import Article
-from editor_agent.assignment import Assignment
+from editor_agent.assignment import Assignment, LastEdition
 from editor_agent.calls.run_limits import Limits
 from editor_agent.errors import BadFile, Crashing, EditorError, NothingNew, Outage, RunStopped, UsageError
 from editor_agent.holds import WITHDRAWN
@@ -62,7 +62,9 @@ def attempt(
                 article = outputs.load(slug)
                 report("done", article.status)
                 return Outcome(slug, assignment.topic, "skipped", article.status, article.reasons)
-            files = produce(workspace, assignment, limits, _used_before(outputs, assignment))
+            earlier = _earlier_editions(outputs, assignment)
+            used = [source.url for article in earlier for source in article.sources]
+            files = produce(workspace, replace(assignment, last_edition=_last_figures(earlier)), limits, used)
         except NothingNew as error:
             workspace.forget(slug)
             if not outputs.has(slug):
@@ -120,10 +122,16 @@ def cause_of(error: Exception, settings: Settings) -> str:
     return settings.redact(changed(cause, one_line))
 
 
-def _used_before(outputs: OutputFolder, assignment: Assignment) -> list[str]:
-    """The addresses that earlier editions of a standing topic cited."""
-    if not assignment.edition:
-        return []
-    earlier = outputs.index.other_editions(assignment, EDITIONS_REMEMBERED)
-    recorded = [slug for slug in earlier if (outputs.path / slug / "article.json").exists()]
-    return [source.url for slug in recorded for source in outputs.load(slug).sources]
+def _earlier_editions(outputs: OutputFolder, assignment: Assignment) -> list[Article]:
+    """Of a standing topic, the latest first."""
+    earlier = outputs.index.other_editions(assignment, EDITIONS_REMEMBERED) if assignment.edition else []
+    return [outputs.load(slug) for slug in earlier if (outputs.path / slug / "article.json").exists()]
+
+
+def _last_figures(earlier: list[Article]) -> LastEdition | None:
+    if not earlier:
+        return None
+    last, passages = earlier[0], earlier[0].passages
+    cited = (passages[cite] for sentence in last.body for cite in sentence.cites)
+    results = {each.query: each.text for each in cited if each.query and not each.source.edition}
+    return LastEdition(edition=last.assignment.edition, date=last.date[:10], results=results) if results else None

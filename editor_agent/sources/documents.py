@@ -2,7 +2,10 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from editor_agent.article import Passage, Source
@@ -11,8 +14,9 @@ from editor_agent.errors import BadFile
 from editor_agent.language import one_line
 from editor_agent.limits import MAX_FILE_BYTES
 from editor_agent.messages import joined, say
-from editor_agent.sources.readers import READERS, Unreadable, extract
+from editor_agent.sources.readers import READERS, Page, Unreadable, extract
 from editor_agent.sources.splitter import cut
+from editor_agent.storage.data_tables import DataTable
 from editor_agent.storage.text_index import Reading, TextIndex
 
 CANDIDATES = 100  # for each query, before their neighbours; the dossier makes the final choice
@@ -23,13 +27,14 @@ _NO_DOCUMENTS = {".css", ".js", ".ico", ".woff", ".woff2", ".ttf", ".ini", ".db"
 
 class Documents:
     def __init__(self, places: list[str], output: Path, exclude: Collection[Path] = ()) -> None:
-        self.folder = output / ".state" / "documents"
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder = _folder_in(output)
         self.index = TextIndex(self.folder / f"{digest(sorted(places))}.db")
         found = [path for place in places for path in _walk(Path(place), output) if path not in exclude]
         paths = {one_line(str(path)): path for path in found}
-        stamps = {name: _stamp(path) for name, path in paths.items()}
-        files = self.index.refresh(stamps, lambda name: _reading(paths[name]))
+        names = _short_names(list(paths))
+        stamps = {name: _stamp(path, names[name]) for name, path in paths.items()}
+        files = self.index.refresh(stamps, lambda name: replace(_reading(paths[name]), name=names[name]))
+        self._paths = paths
         self.version = digest([(file.path, file.stamp) for file in files])
         self.left_out: list[str] = []
         self.unread: list[str] = []  # the notices in `left_out` about unread files of a supported kind
@@ -45,6 +50,10 @@ class Documents:
             cause = joined(self.left_out[:3]) or say("kind-unreadable", kinds=", ".join(READERS))
             raise BadFile(say("no-documents", places=", ".join(places), cause=cause))
 
+    def source_at(self, path: str) -> Source:
+        """Of a spreadsheet, which has no title but its name."""
+        return _source(self._paths[path], Page(""))
+
     def find(self, query: str) -> list[Passage]:
         return self.around(self.index.matching(query, CANDIDATES))
 
@@ -54,6 +63,19 @@ class Documents:
     def opening(self) -> list[Passage]:
         """The first passages. Short documents are thus used whole, even if they lack the topic's words."""
         return self.index.first(OPENING)
+
+
+def index_tables(output: Path, address: str, data: bytes, tables: list[DataTable]) -> Path:
+    """The tables of a spreadsheet on the web have an index of their own."""
+    index = TextIndex(_folder_in(output) / f"{digest(address)}.db")
+    index.refresh({address: sha256(data).hexdigest()}, lambda _: Reading([], [], tables=tables, name=address))
+    return index.file
+
+
+def _folder_in(output: Path) -> Path:
+    folder = output / ".state" / "documents"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def _walk(place: Path, output: Path) -> Iterator[Path]:
@@ -75,13 +97,23 @@ def _reading(path: Path) -> Reading:
         return Reading([], [str(error.strerror)], try_again=True)
 
 
-def _stamp(path: Path) -> str:
+def _short_names(paths: list[str]) -> dict[str, str]:
+    """Each file's name, with as many of its folders as it takes to tell it from the others."""
+    names: dict[str, str] = {}
+    for depth in range(1, max((len(Path(path).parts) for path in paths), default=0) + 1):
+        endings = {path: "/".join(Path(path).parts[-depth:]) for path in paths if path not in names}
+        counts = Counter(ending.lower() for ending in endings.values())
+        names |= {path: ending for path, ending in endings.items() if counts[ending.lower()] == 1}
+    return {path: names.get(path) or f"{Path(path).name} {digest(path)[:4]}" for path in paths}
+
+
+def _stamp(path: Path, name: str) -> str:
     """Copying and syncing can keep a file's time of modification, but not its time of change."""
     try:
         stat = path.stat()
     except OSError:
         return ""
-    return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}"
+    return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}:{name}"
 
 
 def _read(path: Path) -> Reading:
@@ -92,6 +124,9 @@ def _read(path: Path) -> Reading:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise Unreadable(say("too-large", megabytes=MAX_FILE_BYTES // 1_000_000))
     page = extract(path.read_bytes(), path.suffix.lower())
+    return Reading(cut(_source(path, page), page.text, page.paged), page.gaps, tables=page.tables)
+
+
+def _source(path: Path, page: Page) -> Source:
     title = page.title if page.title and not re.search(r"\\|^/|^file:", page.title) else path.name
-    source = Source(one_line(title), date=page.date, file=digest(one_line(str(path.resolve()))))
-    return Reading(cut(source, page.text, page.paged), page.gaps)
+    return Source(one_line(title), date=page.date, file=digest(one_line(str(path.resolve()))))

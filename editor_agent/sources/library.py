@@ -16,19 +16,21 @@ from editor_agent.assignment import Assignment, digest, is_url
 from editor_agent.calls.helper import in_helper
 from editor_agent.calls.threads import Pool, start
 from editor_agent.errors import ArticleError, DeadEnd
-from editor_agent.limits import MAX_PAGE_CHARACTERS
+from editor_agent.limits import LONG_TABLE, MAX_PAGE_CHARACTERS
 from editor_agent.messages import say
 from editor_agent.sources.dates import is_recent
-from editor_agent.sources.documents import Documents
+from editor_agent.sources.documents import Documents, index_tables
 from editor_agent.sources.engines import SearchKind
 from editor_agent.sources.fetcher import OffLimits, fetch
 from editor_agent.sources.fingerprints import fingerprints_of
 from editor_agent.sources.passages import size
 from editor_agent.sources.public_address import NOT_PRINTED, address_to_print, address_to_read
+from editor_agent.sources.queries import Tables
 from editor_agent.sources.readers import Unreadable, extract, suffix_of
 from editor_agent.sources.search import Hit, Search
 from editor_agent.sources.splitter import cut
 from editor_agent.sources.walls import refuse_wall
+from editor_agent.storage.text_index import TextIndex
 
 T = TypeVar("T")
 
@@ -49,6 +51,7 @@ class Library:
         self.by_meaning: dict[str, list[str]] = {}  # for each query, the ids of the documents' closest passages
         self._given, self._addresses = assignment.own_pages, assignment.addresses
         self._gaps: dict[str, list[str]] = {}  # what could not be read of the pages that the user gave
+        self._sheets: dict[str, tuple[Path, Source]] = {}  # the index of each spreadsheet among those pages
         self._work: dict[object, Future[Any]] = {}
         self._stand_ins: dict[str, Hit] = {}  # by the address of the unreadable page that each is read in place of
         self._texts: dict[str, str] = {}  # by address, the text that a search service gave with its result
@@ -132,7 +135,10 @@ class Library:
         is_whole = searched_title and not searched_title.endswith(("...", "…"))
         title = searched_title if is_whole else page.title or searched_title
         text = page.text if is_given else page.text[:MAX_PAGE_CHARACTERS]
-        return cut(Source(title or source.site, source.url, page.date or source.date, link=link), text, page.paged)
+        read = Source(title or source.site, source.url, page.date or source.date, link=link)
+        if is_given and page.tables:
+            self._sheets[source.url] = index_tables(self.output, source.url, data, page.tables), read
+        return cut(read, text, page.paged)
 
     def web_passages(
         self, hits: list[Hit], stragglers: float = 0.25, grace: float = 1, snippets: bool = True
@@ -205,12 +211,23 @@ class Library:
 
     def own_passages(self, queries: list[str]) -> list[Passage]:
         """The passages from the files and addresses that the user gave."""
-        passages = self._own_pages()
+        passages = self.tables().descriptions() + self._own_pages()
         if documents := self._documents():
             passages += [passage for query in queries for passage in documents.find(query)] + documents.opening()
             if self.search.settings.embeddings:
                 passages += self._by_meaning(documents, queries)
         return list({passage.id: passage for passage in passages}.values())
+
+    def tables(self) -> Tables:
+        """Those of the spreadsheets that the user gave."""
+        documents = self._documents()
+        wait([self.read(Source("", url)) for url in self._given])
+        indexes = [self._sheets[url][0] for url in self._given if url in self._sheets]
+
+        def source_at(path: str) -> Source:
+            return documents.source_at(path) if documents and path not in self._sheets else self._sheets[path][1]
+
+        return Tables([documents.index.file, *indexes] if documents else indexes, source_at)
 
     def _by_meaning(self, documents: Documents, queries: list[str]) -> list[Passage]:
         from editor_agent.sources.meaning import Meaning
@@ -224,12 +241,20 @@ class Library:
     def own_version(self) -> str:
         """A hash that changes when one of the user's files or pages changes."""
         documents = self._documents()
-        return digest(documents and documents.version, [passage.id for passage in self._own_pages()])
+        return digest(
+            documents and documents.version, [passage.id for passage in self._own_pages()], self._sheet_versions()
+        )
+
+    def _sheet_versions(self) -> list[dict[str, str]]:
+        return [TextIndex(index).stamps() for _, (index, _) in sorted(self._sheets.items())]
 
     def left_out(self) -> list[str]:
         """A notice for each of the user's files and pages that could not be read in full."""
         documents = self._documents()
         notices = list(documents.left_out) if documents else []
+        if not self.search.settings.judge:
+            long = [table for table in self.tables().stored.values() if table.size > LONG_TABLE]
+            notices += [say("long-table-unread", table=table.name, count=f"{table.size:,}") for table in long]
         for url in self._given:
             if isinstance(error := self.read(Source("", url)).exception(), Unreadable):
                 notices.append(say("source-left-out", source=url, cause=error))

@@ -1,6 +1,7 @@
 """An article's sources as they are now."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -43,6 +44,14 @@ class Rereader:
             return now
         return [Passage.of(replace(source, page=each.source.page), each.text, each.place) for each in now]
 
+    def answers(self, source: Source) -> dict[str, Passage]:
+        """Today's answer to each stored query of the source. A query whose table or column has gone has none."""
+        answers = {}
+        for old in (each for each in self.stored if each.query and each.source.whole == source):
+            with suppress(ValueError, BadFile):
+                answers[old.query] = Passage.of(source, self.library.tables().answer(old.query).text, query=old.query)
+        return answers
+
     def _page(self, source: Source, known: list[Passage]) -> list[Passage]:
         assignment, search = self.library.assignment, self.library.search
         if not source.title:
@@ -63,7 +72,11 @@ class Rereader:
         """A snippet is a search's summary, which never stood on the page. It has no place, but in articles from version
         0.1.0 no passage has one."""
         knows_places = any(each.place for each in self.stored)
-        return bool(passage.text) and not passage.place and (knows_places or passage.text.endswith(("...", "…")))
+        return (
+            bool(passage.text)
+            and not (passage.place or passage.query)
+            and (knows_places or passage.text.endswith(("...", "…")))
+        )
 
     def _document(self, source: Source, known: list[Passage]) -> list[Passage]:
         """Find the document by its title, or else by its file. If no file was stored, any document may be the one."""

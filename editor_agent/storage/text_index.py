@@ -1,23 +1,26 @@
-"""A full-text index of passages, kept file by file."""
+"""A full-text index of passages, kept file by file, with the tables of spreadsheets beside it."""
 
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
 
 from editor_agent.article import Passage, Source
 from editor_agent.language import terms
+from editor_agent.storage import data_tables
+from editor_agent.storage.data_tables import DataTable
 
-READING = 6  # raise it when a reader or this schema changes, and every index is made again
+READING = 7  # raise it when a reader or this schema changes, and every index is made again
 _SCHEMA = f"""
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT, problems TEXT, first INTEGER, last INTEGER);
 CREATE VIRTUAL TABLE passages USING fts5(
     terms, title UNINDEXED, date UNINDEXED, page UNINDEXED, file UNINDEXED, text UNINDEXED
 );
+{data_tables.SCHEMA}
 PRAGMA user_version = {READING};
 """
 
@@ -27,6 +30,8 @@ class Reading:
     passages: list[Passage]
     problems: list[str]
     try_again: bool = False  # it may be mended without the file changing
+    tables: list[DataTable] = field(default_factory=list)
+    name: str = ""  # of the file, in the names of its tables
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,9 @@ class TextIndex:
     def _refresh(self, stamps: Mapping[str, str], read: Callable[[str], Reading]) -> list[IndexedFile]:
         with closing(self._connect()) as index, index:
             if index.execute("PRAGMA user_version").fetchone() != (READING,):
-                index.executescript(f"BEGIN; DROP TABLE IF EXISTS files; DROP TABLE IF EXISTS passages; {_SCHEMA}")
+                if index.execute("SELECT name FROM sqlite_schema").fetchall():
+                    raise sqlite3.DatabaseError  # it is of another version, and is made again as a damaged one is
+                index.executescript(f"BEGIN; {_SCHEMA}")
             unchanged = _drop_changed(index, stamps)
             [(last,)] = index.execute("SELECT coalesce(max(last), 0) FROM files")
             for path, stamp in stamps.items():
@@ -120,6 +127,7 @@ def _drop_changed(index: sqlite3.Connection, stamps: Mapping[str, str]) -> set[s
         else:
             index.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", (first, last))
             index.execute("DELETE FROM files WHERE path = ?", (path,))
+            data_tables.drop(index, path)
     return unchanged
 
 
@@ -132,6 +140,8 @@ def _add(index: sqlite3.Connection, path: str, stamp: str, reading: Reading, fir
             "INSERT INTO passages (rowid, terms, title, date, page, file, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (place, words, source.title, source.date, source.page, source.file, passage.text),
         )
+    for table in reading.tables:
+        data_tables.add(index, path, reading.name, table)
     last = first + len(reading.passages) - 1
     entry = (path, "" if reading.try_again else stamp, json.dumps(reading.problems), first, last)
     index.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", entry)

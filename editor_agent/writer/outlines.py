@@ -21,7 +21,7 @@ _LABEL = re.compile(
     r"|(?:title|标题|標題|(?:part|section) \d) ?[:：])+"
 )
 _FIELD = re.compile(
-    r"(?im)^[\W_]*(TITLE|FORM|POINT|EXAMPLE|SOURCES|NEEDS|OFF|TAGS)[ *_]*[:：][ *_]*(?:\n+(?![^\n]*[:：|]))?(.*)"
+    r"(?im)^[\W_]*(TITLE|FORM|POINT|EXAMPLE|SOURCES|NEEDS|KEEP|OFF|TAGS)[ *_]*[:：][ *_]*(?:\n+(?![^\n]*[:：|]))?(.*)"
 )
 _SECTION = re.compile(r"(?m)^[ *#|]*\d{1,2} ?[.)、．|] *(.+[|｜].+)")
 

@@ -59,7 +59,7 @@ class Research(TypedDict):
     calculations: Annotated[dict[str, str], operator.or_]
 
 
-def _answer(runtime: Runtime, text: str, **found: object) -> Command[Any]:
+def answer(runtime: Runtime, text: str, **found: object) -> Command[Any]:
     return Command(update={"messages": [ToolMessage(text, tool_call_id=runtime.tool_call_id)], **found})
 
 
@@ -77,11 +77,11 @@ def search(
     """Search the web with a few keywords. The kind "community" finds people's own experience in forums."""
     hits = runtime.context.library.find(query, kind, "" if recent == "any" else recent).result()
     if runtime.context.lists_results:
-        return _answer(runtime, f"{len(hits)} results", lookups=[Lookup(query, hits)])
+        return answer(runtime, f"{len(hits)} results", lookups=[Lookup(query, hits)])
     shown = hits[:_SHOWN_HITS]
     kept = [hit for hit in hits if hit.read or hit in shown]  # the state is checkpointed at every step
     lines = [f"- {'(read)' if hit.read else hit.source.url} {hit.source.title}: {hit.snippet[:300]}" for hit in shown]
-    return _answer(runtime, "\n".join(lines) or "Nothing found.", lookups=[Lookup(query, kept)])
+    return answer(runtime, "\n".join(lines) or "Nothing found.", lookups=[Lookup(query, kept)])
 
 
 @tool
@@ -95,7 +95,7 @@ def read_page(url: str, runtime: Runtime, looking_for: str = "") -> Command[Any]
         raise ValueError(say("address-not-from-search"))
     passages = job.library.read(hits[url].source, hits[url].snippet).result()
     best = Ranking(passages).best(looking_for or job.assignment.topic, _SHOWN_BYTES)
-    return _answer(
+    return answer(
         runtime, _shown(best), lookups=[Lookup(looking_for or job.assignment.topic, [replace(hits[url], read=True)])]
     )
 
@@ -105,14 +105,14 @@ def search_sources(query: str, runtime: Runtime) -> Command[Any]:
     """Search the editor's own documents with a few keywords."""
     library = runtime.context.library
     best = Ranking(library.own_passages([query])).best(query, _SHOWN_BYTES, library.by_meaning.get(query, []))
-    return _answer(runtime, _shown(best), lookups=[Lookup(query, [])])
+    return answer(runtime, _shown(best), lookups=[Lookup(query, [])])
 
 
 @tool
 def calculate(expression: str, runtime: Runtime) -> Command[Any]:
     """Work out arithmetic on figures from the sources, such as (135 - 120) / 120 * 100."""
     result = arithmetic(expression)
-    return _answer(runtime, result, calculations={_in_python(expression): result})
+    return answer(runtime, result, calculations={_in_python(expression): result})
 
 
 def arithmetic(expression: str) -> str:
@@ -195,11 +195,11 @@ def run_tool(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Resu
     if isinstance(result, ToolMessage) and result.status != "error" and name in usable and not is_built_in:
         text = printable(result.text)[:_ANSWER_CHARACTERS]
         source = Source(one_line(f"{name}: {', '.join(map(str, arguments.values()))}").strip(": ")[:120])
-        result = _answer(runtime, text, answers=cut(source, text))
+        result = answer(runtime, text, answers=cut(source, text))
     update: Any = result.update if isinstance(result, Command) else {"messages": [result]}
     answers = update.get("messages", [])
-    failed = any(isinstance(answer, ToolMessage) and answer.status == "error" for answer in answers)
-    job.report("tool_result", name, result="".join(answer.text for answer in answers), failed=failed)
+    failed = any(isinstance(each, ToolMessage) and each.status == "error" for each in answers)
+    job.report("tool_result", name, result="".join(each.text for each in answers), failed=failed)
     return result
 
 

@@ -12,17 +12,17 @@ from editor_agent.language import lowered, raised
 from editor_agent.sources.readers.number_formats import displayed
 
 # The built-in formats for East Asian and Thai dates and times, which openpyxl takes for numbers.
-_LOCAL_DATES = {*range(27, 37), *range(50, 59), *range(71, 82)}
+LOCAL_DATES = {*range(27, 37), *range(50, 59), *range(71, 82)}
 _WHITE = {("rgb", "FFFFFF"), ("theme", "0"), ("indexed", "1"), ("indexed", "9")}
 
 
 def text_of_cell(cell: Any) -> str:
     value, epoch = cell.value, cell.parent.parent.epoch
-    if value is None or _is_invisible(cell):
+    if value is None or (has_its_ground_s_colour(cell) and not may_be_restyled(cell.parent, cell.coordinate)):
         return ""
     if isinstance(value, list):  # text with several looks
         return "".join(_run(str(each), getattr(each, "font", cell.font)) for each in value)
-    if cell.data_type == "n" and cell.has_style and cell._style.numFmtId in _LOCAL_DATES:
+    if cell.data_type == "n" and cell.has_style and cell._style.numFmtId in LOCAL_DATES:
         return as_shown(from_excel(value, epoch), "ymd h" if value % 1 else "ymd")
     if isinstance(value, datetime) and value < epoch:  # a time that is below zero
         value -= epoch
@@ -37,17 +37,17 @@ def _run(text: str, font: Any) -> str:
     return lowered(text) if font.vertAlign == "subscript" else text
 
 
-def _is_invisible(cell: Any) -> bool:
-    """Whether the text has its background's colour, and no table style or conditional format may change that."""
+def has_its_ground_s_colour(cell: Any) -> bool:
     if not cell.font.color or cell.fill.fill_type not in (None, "solid"):
         return False
-    ground = _colour(cell.fill.fgColor) if cell.fill.fill_type else "white"
-    if _colour(cell.font.color) != ground:
-        return False
-    sheet = cell.parent
+    return _colour(cell.font.color) == (_colour(cell.fill.fgColor) if cell.fill.fill_type else "white")
+
+
+def may_be_restyled(sheet: Any, coordinate: str) -> bool:
+    """Whether a table style or a conditional format may change the cell's colours."""
     restyled = [rule.sqref for rule in sheet.conditional_formatting]
     restyled += [MultiCellRange(table.ref) for table in sheet.tables.values()]
-    return not any(cell.coordinate in cells for cells in restyled)
+    return any(coordinate in cells for cells in restyled)
 
 
 def may_be_masked(sheet: Any) -> Iterator[Any]:

@@ -2,67 +2,99 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
 
 from editor_agent.sources.readers.tables import is_figure
 
 Grid = list[list[str]]
 
+_ENOUGH = 200  # rows, to tell a table's shape
+
+
+@dataclass(frozen=True)
+class Area:
+    rows: list[int]
+    columns: range
+
 
 def tables_in(rows: Grid) -> list[Grid]:
-    """The sheet's tables, from the top down and from left to right."""
     width = max(map(len, rows), default=0)
     rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
-    tables = []
+    return [[rows[row][area.columns.start : area.columns.stop] for row in area.rows] for area in areas_in(rows)]
+
+
+def areas_in(rows: Grid) -> list[Area]:
+    """Where the sheet's tables are, from the top down and from left to right. All rows must have one length."""
+    areas = []
     for band in _stacked(rows):
-        parts = _side_by_side(band)
-        tables += [table for part in parts for table in tables_in(part)] if len(parts) > 1 else parts
-    return tables
+        parts = _side_by_side([rows[place] for place in band])
+        if len(parts) == 1:
+            areas.append(Area(band, parts[0]))
+            continue
+        for part in parts:
+            for inner in areas_in([rows[place][part.start : part.stop] for place in band]):
+                areas.append(Area([band[row] for row in inner.rows], part[inner.columns.start : inner.columns.stop]))
+    return areas
 
 
-def _stacked(rows: Grid) -> list[Grid]:
-    """An empty row parts two tables, unless figures go on after it."""
-    tables: list[Grid] = []
-    for filled, group in groupby(_parted_at_titles(rows), any):
-        block = list(group)
-        if filled and tables and _goes_on(tables[-1], block):
+def _stacked(rows: Grid) -> list[list[int]]:
+    """The places of each table's rows. An empty row parts two tables, unless figures go on after it."""
+    tables: list[list[int]] = []
+    for block in _blocks(rows):
+        latest = [rows[place] for place in tables[-1][-_ENOUGH:]] if tables else []
+        if latest and _goes_on(latest, [rows[place] for place in block[:2]]):
             tables[-1] += block
-        elif filled:
+        else:
             tables.append(block)
     return tables
 
 
-def _parted_at_titles(rows: Grid) -> Iterator[list[str]]:
-    """Insert an empty row where a new title, headings and figures come straight after other figures."""
+def _blocks(rows: Grid) -> Iterator[list[int]]:
+    """A block ends at an empty row, or where a new title, headings and figures come straight after other figures."""
+    block: list[int] = []
     for place, row in enumerate(rows):
-        if 0 < place < len(rows) - 2 and len(set(row) - {""}) == 1:
-            above, headings, below = rows[place - 1], list(filter(None, rows[place + 1])), rows[place + 2]
-            are_headings = len(set(headings)) == len(headings) > 1 and not any(map(_is_a_quantity, headings))
-            if are_headings and any(map(is_figure, above)) and any(map(is_figure, below)):
-                yield []
-        yield row
+        if block and (not any(row) or _is_a_new_title(rows, place)):
+            yield block
+            block = []
+        if any(row):
+            block.append(place)
+    if block:
+        yield block
+
+
+def _is_a_new_title(rows: Grid, place: int) -> bool:
+    if place >= len(rows) - 2 or len(set(rows[place]) - {""}) != 1:
+        return False
+    above, headings, below = rows[place - 1], list(filter(None, rows[place + 1])), rows[place + 2]
+    are_headings = len(set(headings)) == len(headings) > 1 and not any(map(_is_a_quantity, headings))
+    return are_headings and any(map(is_figure, above)) and any(map(is_figure, below))
 
 
 def _goes_on(table: Grid, block: Grid) -> bool:
-    """A block continues the table if it opens with figures, or with a group's name and then the same columns."""
+    """A block continues the table if it opens with figures, with a value that its column has had twice, or with a
+    group's name and then the same columns."""
     if any(map(is_figure, block[0])):
         return True
-    if len(block) < 2 or sum(map(bool, block[0])) > 1 or sum(map(is_figure, block[1])) < 2:
+    if sum(map(bool, block[0])) > 1:
+        return any(cell and sum(row[column] == cell for row in table) > 1 for column, cell in enumerate(block[0]))
+    if len(block) < 2 or sum(map(is_figure, block[1])) < 2:
         return False
-    return list(map(bool, block[1])) == list(map(bool, table[-1]))
+    return any(list(map(bool, block[1])) == list(map(bool, row)) for row in table[-2:])
 
 
-def _side_by_side(rows: Grid) -> list[Grid]:
-    """An empty column parts two tables, unless what follows it needs the labels on its left."""
+def _side_by_side(rows: Grid) -> list[range]:
+    """The columns of each table. An empty column parts two, unless what follows it needs the labels on its left."""
     body = [row for row in rows if len(set(row) - {""}) > 1 or sum(map(bool, row)) == 1]  # a merged title spans both
     is_used = [any(row[column] for row in body) for column in range(len(rows[0]))]
     blocks = [list(columns) for used, columns in groupby(range(len(is_used)), is_used.__getitem__) if used]
     starts = [0]
     for block in blocks[1:]:
-        left = [row[starts[-1] : block[0]] for row in body]
-        if _stands_alone([row[block[0] : block[-1] + 1] for row in body], left):
+        left = [row[starts[-1] : block[0]] for row in body[:_ENOUGH]]
+        is_a_box = len(body) > _ENOUGH and not any(any(row[block[0] : block[-1] + 1]) for row in body[len(body) // 2 :])
+        if is_a_box or _stands_alone([row[block[0] : block[-1] + 1] for row in body[:_ENOUGH]], left):
             starts.append(block[0])
-    return [[row[start:end] for row in rows] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    return [range(start, end) for start, end in zip(starts, [*starts[1:], len(is_used)], strict=True)]
 
 
 def _stands_alone(block: Grid, left: Grid) -> bool:

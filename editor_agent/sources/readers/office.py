@@ -21,9 +21,9 @@ def unpacked_size(data: bytes, suffixes: tuple[str, ...] = ("",)) -> int:
     return sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist() if part.filename.endswith(suffixes))
 
 
-def open_archive(data: bytes) -> ZipFile:
-    if unpacked_size(data, _XML) > MAX_XML_BYTES:
-        raise Unreadable(say("unpacks-too-large", megabytes=MAX_XML_BYTES // 1_000_000))
+def open_archive(data: bytes, most: int = MAX_XML_BYTES) -> ZipFile:
+    if unpacked_size(data, _XML) > most:
+        raise Unreadable(say("unpacks-too-large", megabytes=most // 1_000_000))
     return ZipFile(io.BytesIO(data))
 
 
@@ -31,13 +31,15 @@ def parse_xml(part: bytes) -> Any:
     return etree.fromstring(part, etree.XMLParser(resolve_entities=False))
 
 
-def edited_copy(archive: ZipFile, edit: Callable[[str, bytes], bytes]) -> io.BytesIO:
-    """A copy with only the XML parts. `edit` takes a part's name and content, and returns the content to write."""
+def edited_copy(archive: ZipFile, edit: Callable[[str], bytes | None]) -> io.BytesIO:
+    """A copy with only the XML parts. `edit` takes a part's name, and gives its new content, or None to keep it."""
     copy = io.BytesIO()
     with ZipFile(copy, "w") as written:
         for name in archive.namelist():
             if name.endswith(_XML):
-                written.writestr(name, edit(name, archive.read(name)))
+                written.writestr(name, edit(name) or archive.read(name))
+    if copy.tell() > MAX_XML_BYTES:
+        raise Unreadable(say("unpacks-too-large", megabytes=MAX_XML_BYTES // 1_000_000))
     return copy
 
 

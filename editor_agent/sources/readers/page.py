@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from editor_agent.errors import EditorError
+from editor_agent.storage.data_tables import DataTable
 
 PAGE_BREAK = "\u2063"  # stands where a page or a slide ends, even inside a sentence
 
@@ -22,3 +23,4 @@ class Page:
     canonical: str = ""  # the address that a web page gives as its own
     description: str = ""  # in a Markdown file's front matter
     notes: list[str] = field(default_factory=list)  # a Word file's footnotes and endnotes, as they stand in its text
+    tables: list[DataTable] = field(default_factory=list)  # of a spreadsheet, whole; `text` cuts the long ones short

@@ -1,4 +1,4 @@
-"""Spreadsheets, as they are displayed."""
+"""Spreadsheets: their text as it is displayed, and their tables as data."""
 
 import csv
 import io
@@ -6,14 +6,13 @@ import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from lxml import etree
 from openpyxl.utils import range_boundaries
 
 from editor_agent.files import decode
-from editor_agent.limits import MAX_COLUMNS
+from editor_agent.limits import MAX_CELLS, MAX_COLUMNS, MAX_TEXT_ROWS, MAX_WORKBOOK_BYTES
 from editor_agent.messages import say
 from editor_agent.sources.readers.cells import may_be_masked, text_of_cell
 from editor_agent.sources.readers.charts import read_chart
@@ -21,7 +20,10 @@ from editor_agent.sources.readers.drawings import text_of
 from editor_agent.sources.readers.grids import tables_in
 from editor_agent.sources.readers.office import edited_copy, open_archive, parse_xml, visible_sheets
 from editor_agent.sources.readers.page import Page, Unreadable
-from editor_agent.sources.readers.tables import NOT_READ, as_markdown, under
+from editor_agent.sources.readers.sheet_rows import LAST_ROWS, Book, SheetRows
+from editor_agent.sources.readers.sheet_tables import SAMPLE_ROWS, SheetTable, tables_on
+from editor_agent.sources.readers.sheet_unseen import leave_out_the_unseen
+from editor_agent.sources.readers.tables import as_markdown, under
 
 _MERGED_CELLS = 50_000  # that a sheet may have beyond those that it stores; openpyxl makes an object of each
 
@@ -35,21 +37,47 @@ def read_csv(data: bytes) -> Page:
 
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t|，", key=evenness), skipinitialspace=True)
     rows = [row[:MAX_COLUMNS] for row in reader]
-    is_double_spaced = not any(rows[1::2])  # as by a program that ends each line twice
-    return Page("\n\n".join(map(as_markdown, tables_in(rows[::2] if is_double_spaced else rows))))
+    if sum(map(len, rows)) > MAX_CELLS:
+        raise Unreadable(say("too-many-cells", limit=f"{MAX_CELLS:,}"))
+    if not any(rows[1::2]):  # as from a program that ends each line twice
+        rows = rows[::2]
+    values: dict[int, list[Any]] = {
+        number: [cell.strip() or None for cell in row] for number, row in enumerate(rows, 1) if any(row)
+    }
+    tables = tables_on(SheetRows("", values), "." if reader.dialect.delimiter == "," else "")
+    for table in (table for table in tables if table.is_long):
+        for number in table.rows[SAMPLE_ROWS:]:
+            row, columns = rows[number - 1], table.columns
+            row[columns.start : columns.stop] = [""] * len(row[columns.start : columns.stop])
+        rows[table.rows[SAMPLE_ROWS] - 1] += [""] * table.columns.stop
+        rows[table.rows[SAMPLE_ROWS] - 1][table.columns.start] = table.stand_in
+    shown = [row for place, row in enumerate(rows) if any(row) or any(rows[place - 1])]
+    gaps = [notice for table in tables for notice in table.notices]
+    return Page("\n\n".join(map(as_markdown, tables_in(shown))), gaps=gaps, tables=[table.data for table in tables])
 
 
 def read_workbook(data: bytes) -> Page:
-    archive = open_archive(data)
-    # A program that cannot calculate may store 0 for each formula, and ask Excel to calculate on opening.
-    has_stand_ins = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml")))
-    file = edited_copy(archive, partial(_fit_to_load, has_stand_ins))
+    archive = open_archive(data, MAX_WORKBOOK_BYTES)
+    book = Book(archive)
+    stored = book.visible_sheets()
+
+    def shortened(part: str) -> bytes | None:
+        if part in stored:
+            _bound_ranges(stored[part].xml)
+            return bytes(etree.tostring(stored[part].xml))
+        is_hidden_sheet = part.startswith("xl/worksheets/") and part.endswith(".xml")
+        return b"<empty/>" if is_hidden_sheet or part in (book.strings_part, "xl/calcChain.xml") else None
+
     parts = []
     gaps: list[str] = []
-    with visible_sheets(file, keep_links=False, rich_text=True) as sheets:
-        for sheet in sheets:
-            rows = list(_shown_rows(sheet))
-            blocks = [*map(as_markdown, tables_in(rows)), *_text_boxes(sheet, archive)]
+    tables: list[SheetTable] = []
+    with visible_sheets(edited_copy(archive, shortened), keep_links=False, rich_text=True) as sheets:
+        for sheet, rows in zip(sheets, stored.values(), strict=True):
+            gaps += leave_out_the_unseen(rows, sheet)
+            own = tables_on(rows)
+            gaps += [notice for table in own for notice in table.notices] + _cut_long_tables(sheet, rows, own)
+            tables += own
+            blocks = [*map(as_markdown, tables_in(list(_shown_rows(sheet)))), *_text_boxes(sheet, archive)]
             for chart in _charts_of_hidden_figures(sheet):
                 try:
                     blocks.append(read_chart(chart))
@@ -57,29 +85,23 @@ def read_workbook(data: bytes) -> Page:
                     gaps.append(say("sheet-chart-unread", sheet=sheet.title))
             if blocks:
                 parts += [f"## {sheet.title}", "\n\n".join(blocks)]
-            gaps += [say("cells-maybe-masked", sheet=sheet.title, cells=cells) for cells in may_be_masked(sheet)]
-            if count := sum(row.count(NOT_READ) for row in rows):
-                gaps.append(say("formulas-without-results", sheet=sheet.title, count=count))
-    return Page("\n".join(parts), gaps=gaps)
+        if hidden := sheets and len(sheets[0].parent.worksheets) - len(sheets):
+            gaps.append(say("sheets-hidden", count=hidden))
+    return Page("\n".join(parts), gaps=gaps, tables=[table.data for table in tables])
 
 
-def _fit_to_load(has_stand_ins: bool, name: str, part: bytes) -> bytes:
-    if not (name.startswith("xl/worksheets/") and re.search(rb"[<:](f|mergeCell|hyperlink)\b", part)):
-        return part
-    sheet = parse_xml(part)
-    _mark_missing_results(sheet, has_stand_ins)
-    _bound_ranges(sheet)
-    return bytes(etree.tostring(sheet))
-
-
-def _mark_missing_results(sheet: Any, has_stand_ins: bool) -> None:
-    for formula in sheet.iter("{*}f"):
-        cell, result = formula.getparent(), formula.getparent().findtext("{*}v")
-        is_missing = (not result and cell.get("t") != "str") or (has_stand_ins and result == "0")
-        if is_missing and cell.get("r"):
-            cell[:] = [formula]
-            cell.set("t", "str")
-            formula.tag, formula.text = formula.tag[:-1] + "v", NOT_READ
+def _cut_long_tables(sheet: Any, rows: SheetRows, tables: list[SheetTable]) -> list[str]:
+    """Leave only their first rows in the text. Gives a notice if a long sheet has rows that are read in neither way."""
+    for table in (table for table in tables if table.is_long):
+        columns = [rows.columns[column] + 1 for column in table.columns]
+        first, last = table.rows[SAMPLE_ROWS], table.rows[-1]
+        for row, column in list(sheet._cells):
+            if first <= row <= last and column in columns:
+                del sheet._cells[row, column]
+        sheet.cell(first, columns[0], table.stand_in)
+    in_tables = {number for table in tables for number in table.rows} | rows.hidden | rows.struck
+    count = sum(number not in in_tables for number in list(rows.rows)[MAX_TEXT_ROWS:-LAST_ROWS])
+    return [say("rows-outside-tables", sheet=sheet.title, count=count)] if count else []
 
 
 def _bound_ranges(sheet: Any) -> None:
@@ -89,6 +111,10 @@ def _bound_ranges(sheet: Any) -> None:
         left, top, right, bottom = range_boundaries(merge.get("ref"))
         return (right - left + 1) * (bottom - top + 1) if left and top and right and bottom else float("inf")
 
+    rows = {int(row.get("r")) for row in sheet.iter("{*}row")}
+    for merge in list(sheet.iter("{*}mergeCell")):
+        if range_boundaries(merge.get("ref"))[1] not in rows:
+            merge.getparent().remove(merge)
     room: float = _MERGED_CELLS + sum(1 for _ in sheet.iter("{*}c"))
     for merge in sorted(sheet.iter("{*}mergeCell"), key=area):
         room -= area(merge)

@@ -22,19 +22,13 @@ def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
     rows = [[one_line(cell).replace("|", "\\|") for cell in [*row, *[""] * width][:width]] for row in grid]
     used = [column for column in range(width) if any(row[column] for row in rows)]
     rows = [[row[column] for column in used] for row in rows if any(row)]
-    titles = []
-    while rows and (_is_banner(rows[0]) or (header_rows <= 0 and _is_a_preamble(rows))):
-        titles.append(" ".join(dict.fromkeys(filter(None, rows.pop(0)))))
-        header_rows -= 1
+    titles, rows, header_rows = _without_titles(rows, header_rows)
     notes: list[str] = []
     while rows and _is_banner(rows[-1]) and not any(map(is_figure, rows[-1])):
         notes.insert(0, next(filter(None, rows.pop())))
     if not rows:
         return "\n".join(titles + notes)
-    count = min(max(header_rows, _count_header_rows(rows)), max(1, len(rows) - 1))
-    header = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*_spread(rows[:count]), strict=True)]
-    if header_rows <= 0 and len(rows) > 1 and any(map(is_figure, rows[0][1:])):  # its heading is elsewhere, or nowhere
-        header, count = [""] * len(header), 0
+    header, count = _header(rows, header_rows)
     lines = [_line(header), _line(["---"] * len(header))]
     group = ""
     for row in rows[count:]:
@@ -45,6 +39,28 @@ def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
             is_headed = group and row[0]
             lines.append(_line([under(row[0], group) if is_headed else row[0], *row[1:]]))
     return "\n".join([*titles, *lines, *notes])
+
+
+def head_of(rows: list[list[str]]) -> tuple[list[str], list[str], int]:
+    """From a table's first rows: its titles, each column's whole heading, and how many rows those take up."""
+    titles, rest, _ = _without_titles(rows, 0) if len(rows[0]) > 1 else ([], rows, 0)
+    header, count = _header(rest, 0) if rest else ([], 0)
+    return titles, header, len(titles) + count
+
+
+def _without_titles(rows: list[list[str]], header_rows: int) -> tuple[list[str], list[list[str]], int]:
+    titles = []
+    while rows and (_is_banner(rows[0]) or (header_rows <= 0 and _is_a_preamble(rows))):
+        titles.append(" ".join(dict.fromkeys(filter(None, rows[0]))))
+        rows, header_rows = rows[1:], header_rows - 1
+    return titles, rows, header_rows
+
+
+def _header(rows: list[list[str]], header_rows: int) -> tuple[list[str], int]:
+    if header_rows <= 0 and len(rows) > 1 and any(map(is_figure, rows[0][1:])):  # its heading is elsewhere, or nowhere
+        return [""] * len(rows[0]), 0
+    count = min(max(header_rows, _count_header_rows(rows)), max(1, len(rows) - 1))
+    return [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*_spread(rows[:count]), strict=True)], count
 
 
 def under(label: str, group: str) -> str:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import partial
+from zipfile import ZipFile
 
 import lxml.html
 import mammoth
@@ -46,13 +47,13 @@ def _as_seen(data: bytes) -> io.BytesIO:
     if "word/styles.xml" in archive.namelist():
         styles = parse_xml(archive.read("word/styles.xml"))
         unseen_styles = set(_find(styles, f"w:style[{_UNSEEN}]/@w:styleId"))
-    return edited_copy(archive, partial(_part_as_seen, unseen_styles))
+    return edited_copy(archive, partial(_part_as_seen, archive, unseen_styles))
 
 
-def _part_as_seen(unseen_styles: set[str], name: str, part: bytes) -> bytes:
+def _part_as_seen(archive: ZipFile, unseen_styles: set[str], name: str) -> bytes | None:
     if not re.fullmatch(r"word/(document\d*|footnotes|endnotes)\.xml", name):
-        return part
-    root = parse_xml(part)
+        return None
+    root = parse_xml(archive.read(name))
     _remove_unseen(root, unseen_styles)
     _make_plain(root)
     return bytes(etree.tostring(root))
