@@ -71,5 +71,5 @@ eval: .venv/.base ## DATA=dir: measure the checks, page reading and coverage
 	@touch $@
 
 .venv/.dev: .venv/.base
-	@$(INSTALL) '.[dev,desk,cluster,mcp,anthropic]'
+	@$(INSTALL) '.[dev,desk,cluster,mcp,anthropic,pdf]'
 	@touch $@

@@ -14,8 +14,8 @@ from editor_agent.services import ENGINES, PROVIDERS
 
 _FILE = Path(".env")
 _SERVICES = [*(name for each in PROVIDERS.values() for name in each.variables), *map(str.upper, ENGINES)]
-_OURS = """AI_NOTICE ALLOW_PRIVATE_URLS BLOG CONTACT DATABASE_URL EMBEDDINGS IMAGE_MODEL IMAGE_PRICE JUDGE_MODEL
-JUDGE_MODEL_PRICE JUDGE_MODEL_WINDOW MCP MODEL MODEL_PRICE MODEL_RPS MODEL_TIMEOUT MODEL_WINDOW PROMPTS SEARCH
+_OURS = """AI_NOTICE ALLOW_PRIVATE_URLS BLOG COLOR CONTACT DATABASE_URL EMBEDDINGS IMAGE_MODEL IMAGE_PRICE JUDGE_MODEL
+JUDGE_MODEL_PRICE JUDGE_MODEL_WINDOW LOGO MCP MODEL MODEL_PRICE MODEL_RPS MODEL_TIMEOUT MODEL_WINDOW PROMPTS SEARCH
 SEARCH_RPS TOKEN"""
 VARIABLES = {
     *(f"{service}_{ending}" for service in _SERVICES for ending in ("API_KEY", "BASE_URL")),
@@ -24,6 +24,7 @@ VARIABLES = {
     *(f"WECHAT_{name}" for name in ("APP_ID", "APP_SECRET", "BASE_URL")),
 }
 _ALIKE = 0.8
+_COLOR_AS_COMMENT = re.compile(r"(?i)COLOR\s*=\s+(#(?:[\da-f]{3}){1,2})\s*(?:#.*\s*)?$")  # after a space, # begins one
 
 
 def saved_settings() -> dict[str, str]:
@@ -51,5 +52,7 @@ def _lines() -> Iterator[tuple[str, str]]:
         if broken or (name and not re.fullmatch(r"\w+" if value is None else r"[\w.-]+", name)):
             line += text.removesuffix(text.lstrip()).count("\n")  # it begins at the blank lines before it
             raise UsageError(say("env-line-broken", file=_FILE, line=line))
+        if name == "EDITOR_COLOR" and (color := _COLOR_AS_COMMENT.search(text)):
+            value = color[1]
         if name:
             yield name, value or ""

@@ -102,6 +102,11 @@ def require_cluster_extra() -> None:
         raise MissingExtra("cluster", "PostgreSQL")
 
 
+def require_pdf_extra() -> None:
+    if not find_spec("typst"):
+        raise MissingExtra("pdf", "PDF")
+
+
 def require_anthropic_extra() -> None:
     if not find_spec("langchain_anthropic"):
         raise MissingExtra("anthropic", "Claude")

@@ -12,7 +12,7 @@ from urllib.parse import quote, urlsplit
 
 from editor_agent.env_file import saved_settings
 from editor_agent.errors import UsageError, require_anthropic_extra
-from editor_agent.look import Look
+from editor_agent.look import Look, parse_look
 from editor_agent.messages import changed, say
 from editor_agent.services import ENGINES, PROVIDERS, Service
 
@@ -95,7 +95,7 @@ class Settings:
             wordpress_user=values.get("WORDPRESS_USER", ""),
             blog=values.get("EDITOR_BLOG", ""),
             ai_notice=values.get("EDITOR_AI_NOTICE", ""),
-            look=Look(),
+            look=parse_look(values.get("EDITOR_COLOR", ""), values.get("EDITOR_LOGO", "")),
             database_url=_database(values),
             token=values.get("EDITOR_TOKEN", ""),
             chat_model=chat_model,

@@ -24,7 +24,8 @@ def export(args: argparse.Namespace, settings: Settings, outputs: OutputFolder) 
         if not args.quiet:
             print(message, file=sys.stderr)
 
-    outcomes = export(args.kind, args.dir, settings, outputs, args.url, args.title, notify)
+    slugs = [outputs.find(name) for name in args.slugs]
+    outcomes = export(args.kind, args.dir, settings, outputs, args.url, args.title, notify, slugs)
     return conclude(_told(outcomes, args, outputs), args, _NO_ARTICLES)
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 import yaml
 
 from editor_agent.draft import escape
+from editor_agent.language import one_line
 from editor_agent.publish.folder import Bundle
 from editor_agent.publish.post import Post
-from editor_agent.render.html import headings, outside_code, with_strong_mended
+from editor_agent.render.html import Figure, figures, headings, outside_code, with_strong_mended
 from editor_agent.render.markdown import DEFINITION
 
 _SETTINGS = [f"{name}.{kind}" for name in ("hugo", "config") for kind in ("toml", "yaml", "yml", "json")]
@@ -18,6 +19,7 @@ _MARK = r"(?P<digit>(?<=[\d\]]))?\[\^(?P<note>[\w-]+)\](?!:)"
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _DIVIDER = "<!--more-->"
 _SHORTCODE = re.compile(r"\{\{<.*?(?:>\}\}|\Z)|\{\{%.*?(?:%\}\}|\Z)", re.DOTALL)
+_ESCAPED = re.compile(r"\\[!-/:-@\[-`{-~]|[\\{]")  # and a brace, which could begin a shortcode
 _LAST_BRACE = re.compile(r"(?<!\\)\}(?=[ \t#]*$)", re.MULTILINE)
 
 
@@ -43,10 +45,30 @@ def bundle(post: Post, name: str) -> Bundle:
         front.setdefault("summary", escape(post.description))
     markdown = with_strong_mended(f"{post.markdown}\n\n*{escape(post.notice)}*")
     markdown = _without_shortcodes(_without_attributes(_with_one_way_back(markdown)))
+    markdown = _with_figures(markdown, post.portrait_widths())
     if _DIVIDER in markdown:  # Hugo cuts the first one out, even from code
         markdown = f"{_DIVIDER}\n\n{markdown}"
     text = f"---\n{''.join(_field(str(key), value) for key, value in front.items())}---\n\n{markdown}\n"
     return Bundle("index.md", {"index.md": text.encode(), **post.read_pictures()})
+
+
+def _with_figures(markdown: str, widths: dict[str, int]) -> str:
+    """Markdown has no captions, so Hugo's own shortcode sets them. A footnote would not work inside it."""
+    lines = markdown.split("\n")
+    for figure in reversed(figures(markdown)):
+        if figure.caption and "[^" not in figure.caption:
+            lines[figure.lines] = [_shortcode(figure, widths.get(figure.address))]
+    return "\n".join(lines)
+
+
+def _shortcode(figure: Figure, width: int | None) -> str:
+    """Between a shortcode's quotation marks, a backslash can stand only before another such mark."""
+    caption = _ESCAPED.sub(lambda found: f"&#{ord(found[0][-1])};", figure.caption)
+    values = {"src": figure.address, "alt": figure.alt.replace("\\", ""), "caption": caption, "width": width}
+    given = [
+        f"{name}={json.dumps(one_line(str(value)), ensure_ascii=False)}" for name, value in values.items() if value
+    ]
+    return "{{< figure " + " ".join(given) + " >}}"
 
 
 def _with_one_way_back(markdown: str) -> str:

@@ -1,6 +1,7 @@
 """Every place where an article stands, drafts included, as far as the latest export or `publish` knew."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -33,6 +34,9 @@ def all_places(outputs: OutputFolder, slugs: list[str]) -> defaultdict[str, list
     return places
 
 
-def note_export(outputs: OutputFolder, folder: Path, pages: dict[str, Any]) -> None:
-    """`pages` has each one's "file" and "address", by slug."""
-    write_record(outputs.state / "exports" / f"{digest(str(folder.resolve()))}.json", {"pages": pages})
+def note_export(outputs: OutputFolder, folder: Path, pages: dict[str, Any], slugs: Sequence[str] = ()) -> None:
+    """`pages` has each one's "file" and "address", by slug. With `slugs`, the other articles keep theirs."""
+    file = outputs.state / "exports" / f"{digest(str(folder.resolve()))}.json"
+    earlier = read_record(file, {"pages": {}})["pages"] if slugs else {}
+    others = {slug: page for slug, page in earlier.items() if slug not in slugs}
+    write_record(file, {"pages": others | pages})

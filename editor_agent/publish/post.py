@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -26,14 +27,15 @@ from editor_agent.publish.citations import Files, for_readers
 from editor_agent.publish.outcome import Outcome
 from editor_agent.publish.records import checksum
 from editor_agent.publish.released import without_source_lines
-from editor_agent.render.html import outside_code
+from editor_agent.render.html import Figure, figures, outside_code
 from editor_agent.render.markdown import DEFINITION, split_front_matter
-from editor_agent.render.pictures import cover_in, pictures_in, read_picture, with_cover
+from editor_agent.render.pictures import cover_in, pictures_in, read_picture, upright_size, with_cover, without_caption
 from editor_agent.storage import file_names
 from editor_agent.storage.index import Entry
 from editor_agent.storage.output_folder import OutputFolder
 
 _NAME_BYTES = 200
+_PORTRAIT_HEIGHT = 440  # in CSS pixels, which leaves a phone room for the caption
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\.(html|css|xml|md)")  # devices, and a site's files
 _NOT_XML = re.compile("[\ufffe\uffff]")
 
@@ -71,7 +73,21 @@ class Post:
     @property
     def without_cover(self) -> str:
         """The Markdown for a route that shows the cover by itself."""
-        return re.sub(rf"(?m)^!\[.*\]\({re.escape(quote(self.cover))}\)$", "", self.markdown, count=1)
+        address = quote(self.cover)
+        return re.sub(rf"(?m)^!\[.*\]\({re.escape(address)}\)$", "", without_caption(self.markdown, address), count=1)
+
+    @property
+    def cover_caption(self) -> str:
+        return self._cover_figure.caption if self._cover_figure else ""
+
+    @property
+    def cover_alt(self) -> str:
+        """Empty if it only repeats the title."""
+        return self._cover_figure.alt if self._cover_figure and self._cover_figure.alt != self.title else ""
+
+    @cached_property
+    def _cover_figure(self) -> Figure | None:
+        return next((figure for figure in figures(self.markdown) if figure.address == quote(self.cover)), None)
 
     @property
     def pictures(self) -> dict[str, str]:
@@ -107,6 +123,17 @@ class Post:
     def read_picture(self, name: str) -> bytes:
         data = read_picture(self.folder, name)
         return without_source_lines(data) if name in self.telling_charts else data
+
+    def portrait_widths(self) -> dict[str, int]:
+        """By address, for the routes on which we have no style sheet to keep a photograph from filling the screen."""
+        widths, names = {}, pictures_in(self.markdown)
+        for figure in figures(self.markdown):
+            if figure.caption and figure.address in names:
+                with suppress(OSError):
+                    width, height = upright_size(self.read_picture(names[figure.address]))
+                    if height > max(width, _PORTRAIT_HEIGHT):
+                        widths[figure.address] = round(width * _PORTRAIT_HEIGHT / height)
+        return widths
 
     def read_pictures(self) -> dict[str, bytes]:
         """The cover and the other pictures, by path."""

@@ -1,4 +1,5 @@
-"""An export does not make a post again while nothing has changed: not the article, its copy, the site or this program.
+"""An export does not make a post again while nothing has changed: not the article, its copy, the site, the look
+or this program.
 
 The stamps hold only on this machine, so they are kept with the run state, and not in the export's manifest."""
 
@@ -21,9 +22,9 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 class Stamps:
-    def __init__(self, outputs: OutputFolder, folder: Folder, site: object, overrides: Path | None) -> None:
+    def __init__(self, outputs: OutputFolder, folder: Folder, terms: object, overrides: Path | None) -> None:
         self._file, self._folder = outputs.state / "stamps" / f"{digest(str(folder.path.resolve()))}.json", folder
-        self._terms = digest(site, _files_in(_PACKAGE), _files_in(overrides) if overrides else "")
+        self._terms = digest(terms, _files_in(_PACKAGE), _files_in(overrides) if overrides else "")
         self._new: dict[str, Any] = {}
         self._old: dict[str, Any] = {}
         with suppress(UsageError):
@@ -41,8 +42,8 @@ class Stamps:
         name = self._folder.claim(post)
         return digest(article, _files_in(self._folder.path / name), self._folder.record_of(name))
 
-    def save(self) -> None:
-        write_record(self._file, {"posts": self._new})
+    def save(self, keep_others: bool) -> None:
+        write_record(self._file, {"posts": self._old | self._new if keep_others else self._new})
 
 
 def _files_in(folder: Path) -> list[object]:

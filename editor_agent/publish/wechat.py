@@ -1,9 +1,8 @@
 """An article as a page to copy into WeChat's editor, which keeps inline styles and drops links."""
 
-import base64
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
 
 from css_inline import CSSInliner
@@ -11,24 +10,28 @@ from markupsafe import Markup
 from PIL import Image, ImageOps
 
 from editor_agent.errors import ArticleError
+from editor_agent.look import Look
 from editor_agent.publish.folder import Bundle
 from editor_agent.publish.post import Post
+from editor_agent.render.colors import legible_on
 from editor_agent.render.html import to_html
 from editor_agent.render.jinja import render
+from editor_agent.render.logo import page_logo
+from editor_agent.render.pictures import data_address, pictures_in
 
 COVER = (900, 383)
 PICTURE_BYTES = 1_000_000
 LIMITS = {"title": 32, "author": 16, "description": 120, "text": 20_000}  # characters
+_TINT = "#f6f6f4"  # the darkest ground in wechat.css.j2
 _CODE = re.compile(r"<pre><code[^>]*>(.*?)\n?</code></pre>", re.DOTALL)
 # A linked style sheet is removed unread, so nothing is ever fetched.
 _INLINER = CSSInliner(link_tags="remove", keep_uninlined_css="none", keep_classes=False)
 
 
-def bundle(post: Post, overrides: Path | None) -> Bundle:
+def bundle(post: Post, overrides: Path | None, look: Look) -> Bundle:
     """The pictures are inside the page, since a pasted address of a file leads nowhere."""
-    files = {name: post.read_picture(name) for name in post.pictures.values()}
-    inside = {address: _data_address(files[name]) for address, name in post.pictures.items()}
-    text = text_of(post, inside, overrides)
+    files = {name: post.read_picture(name) for name in pictures_in(markdown_of(post)).values()}
+    text = text_of(post, overrides, look, lambda picture: data_address(*fitted_picture(picture)))
     page = render("wechat.html", overrides, post=post, text=text, limits=LIMITS)
     lengths = {"title": len(post.title), "description": len(post.description), "text": len(text.striptags())}
     notes = [too_long(part, length) for part, length in lengths.items() if length > LIMITS[part]]
@@ -41,27 +44,39 @@ def too_long(part: str, length: int) -> str:
     return f"the {part} has {length:,} characters, and WeChat allows {LIMITS[part]:,}"
 
 
-def text_of(post: Post, images: Mapping[str, str], overrides: Path | None) -> Markup:
-    html = to_html(post.without_cover, images=images, links=False)
+def markdown_of(post: Post) -> str:
+    """WeChat shows a cover only in lists of articles. One with a caption stays in the text too, above its credit."""
+    return post.markdown if post.cover_caption else post.without_cover
+
+
+def text_of(
+    post: Post, overrides: Path | None, look: Look, address_of: Callable[[bytes], str] = lambda _: ""
+) -> Markup:
+    """`address_of` says where readers find a picture."""
+    markdown, logo = markdown_of(post), page_logo(look)
+    images = {address: address_of(post.read_picture(name)) for address, name in pictures_in(markdown).items()}
+    html = to_html(markdown, images=images, widths=post.portrait_widths(), links=False)
     notes = [_for_the_editor(note.html) for note in html.notes]
-    text = render("wechat-text.html", overrides, post=post, body=_for_the_editor(html.body), notes=notes)
-    return Markup(_INLINER.inline_fragment(text, render("wechat.css", overrides)))
+    shown = logo and {"address": address_of(logo.png), "width": logo.width}
+    text = render("wechat-text.html", overrides, post=post, body=_for_the_editor(html.body), notes=notes, logo=shown)
+    style = render("wechat.css", overrides, accent=look.color and legible_on(_TINT, look.color))
+    return Markup(_INLINER.inline_fragment(text, style))
 
 
 def fitted_picture(data: bytes) -> tuple[str, bytes]:
     """Its kind, "png" or "jpeg", and its bytes. WeChat takes no other, and none of a megabyte."""
     if len(data) < PICTURE_BYTES and data.startswith((b"\x89PNG", b"\xff\xd8")):
         return "png" if data.startswith(b"\x89PNG") else "jpeg", data
+    return "jpeg", as_jpeg(data)
+
+
+def as_jpeg(data: bytes) -> bytes:
+    """Upright, and of less than a megabyte."""
     picture = _open(data, "a picture in the text")
     picture.thumbnail((1600, 8000))
     while len(smaller := _jpeg(picture)) >= PICTURE_BYTES:
         picture = ImageOps.scale(picture, 0.8)
-    return "jpeg", smaller
-
-
-def _data_address(data: bytes) -> str:
-    kind, fitted = fitted_picture(data)
-    return f"data:image/{kind};base64,{base64.b64encode(fitted).decode()}"
+    return smaller
 
 
 def _for_the_editor(html: str) -> Markup:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from editor_agent.assignment import digest
 from editor_agent.errors import ArticleError
+from editor_agent.look import Look
 from editor_agent.publish.destination import Copy, Destination
 from editor_agent.publish.outcome import Outcome
 from editor_agent.publish.post import Post
@@ -47,7 +48,7 @@ class WeChat(Destination[WeChatRecord]):
         keys = [_key(data, name == post.cover) for name, data in post.read_pictures().items()]
         if not post.cover or not set(keys) <= record.uploads.keys():
             return False
-        text = text_of(post, {}, self.settings.prompts)
+        text = text_of(post, self.settings.prompts, Look())
         fields = _headlines(post)[0] | {"content": text, "thumb_media_id": record.uploads[keys[0]]}
         return self.is_untouched(fields, record)
 
@@ -72,13 +73,13 @@ class WeChat(Destination[WeChatRecord]):
 
     def send(self, post: Post, copy: Copy | None, record: WeChatRecord, version: str, force: bool) -> Outcome:
         fields, notes = _headlines(post)
-        if (length := len(text_of(post, {}, self.settings.prompts).striptags())) > LIMITS["text"]:
+        overrides, look = self.settings.prompts, self.settings.look
+        if (length := len(text_of(post, overrides, look).striptags())) > LIMITS["text"]:
             raise ArticleError(too_long("text", length))
-        images = {address: self._uploaded(post, name, record) for address, name in post.pictures.items()}
-        if len(set(image_addresses(post.without_cover))) > len(images):
+        if len(set(image_addresses(post.without_cover))) > len(post.pictures):
             notes.append("WeChat drops a picture that is on another site; put its file in the article's folder")
-        fields["content"] = text_of(post, images, self.settings.prompts)
-        fields["thumb_media_id"] = self._uploaded(post, post.cover, record, as_cover=True)
+        fields["content"] = text_of(post, overrides, look, lambda picture: self._uploaded(post, picture, record))
+        fields["thumb_media_id"] = self._uploaded(post, post.read_picture(post.cover), record, as_cover=True)
         # First, so that our change is known as ours even if its answer is lost.
         record.id, record.version, record.marks = record.id if copy else "", "", [*record.marks, _mark(fields)]
         record.status, record.is_taken_down = "draft", False
@@ -92,8 +93,7 @@ class WeChat(Destination[WeChatRecord]):
         self.keep(post.slug, record)
         return Outcome(post.slug, "updated" if copy else "created", record.address, notes)
 
-    def _uploaded(self, post: Post, name: str, record: WeChatRecord, as_cover: bool = False) -> str:
-        data = post.read_picture(name)
+    def _uploaded(self, post: Post, data: bytes, record: WeChatRecord, as_cover: bool = False) -> str:
         if (key := _key(data, as_cover)) not in record.uploads:
             record.uploads[key] = _upload(self.api, data, as_cover)
             self.keep(post.slug, record)

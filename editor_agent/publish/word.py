@@ -11,7 +11,6 @@ from itertools import groupby
 from typing import Any
 
 import docx
-import lxml.html
 from docx.enum.table import WD_TABLE_DIRECTION
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
@@ -19,28 +18,38 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 from docx.text.run import Run
-from PIL import Image
 
-from editor_agent.language import Language, profile
+from editor_agent.language import Language
+from editor_agent.publish.document import (
+    Block,
+    Break,
+    Code,
+    Document,
+    Figure,
+    Heading,
+    Items,
+    Mark,
+    Paragraph,
+    Picture,
+    Quote,
+    Rule,
+    Span,
+    Table,
+    Text,
+)
 from editor_agent.publish.folder import Bundle
-from editor_agent.publish.post import Post
-from editor_agent.publish.wechat import fitted_picture
-from editor_agent.render.html import to_html
-from editor_agent.render.pictures import pictures_in
 
-Element = Any  # of HTML or of Word's XML
+Element = Any  # of Word's XML
 
-TEXT_WIDTH, MOST_HEIGHT, CHART_WIDTH = Cm(16), Cm(18), Cm(11)
-_INK, _LINK = RGBColor(0x1F, 0x21, 0x26), RGBColor(0xA8, 0x3A, 0x22)
+_INK, _SOFT, _LINK = RGBColor(0x1F, 0x21, 0x26), RGBColor(0x5C, 0x5F, 0x67), RGBColor(0xA8, 0x3A, 0x22)
 _EAST_ASIAN = {"zh": "Microsoft YaHei", "zh-Hant": "Microsoft JhengHei", "ja": "Yu Gothic", "ko": "Malgun Gothic"}
 _STYLES = re.compile(
     r"Normal( Table)?|Default Paragraph Font|No List|Light List|(Title|Subtitle|Quote|Heading [123])( Char)?"
     r"|List (Bullet|Number|Continue)( [23])?"
 )
-_INLINE = ("a", "em", "strong", "s", "sup", "code", "img", "br")
-_ALIGNED = {"text-align:right": WD_ALIGN_PARAGRAPH.RIGHT, "text-align:center": WD_ALIGN_PARAGRAPH.CENTER}
+_ALIGNED = {"right": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.CENTER}
 # In a right-to-left paragraph, Word's "right" is the end of the line.
-_MIRRORED = {"text-align:left": WD_ALIGN_PARAGRAPH.RIGHT, "text-align:center": WD_ALIGN_PARAGRAPH.CENTER}
+_MIRRORED = {"left": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.CENTER}
 _CODE_FONT = "Consolas"
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _UNBROKEN = re.compile(r"https?://\S*[^\s.,;:)،؛]|[A-Za-z][+#]+")  # an address, or C++
@@ -48,28 +57,33 @@ _LEFT_TO_RIGHT_PHRASE = re.compile(r"0*L(?:\.*(?:[L0]|\([^R()]*\)))*")  # in the
 _LEFT_TO_RIGHT_MARK = "\u200e"
 
 
-def bundle(post: Post, name: str) -> Bundle:
-    html, document = to_html(post.markdown), _blank(post)
-    writer = _Writer(document, post, pictures_in(post.markdown))
+def bundle(content: Document, name: str) -> Bundle:
+    post, document = content.post, _blank(content)
+    writer = _Writer(document, content)
+    if content.logo:
+        writer.inline(document.add_paragraph(), [content.logo])
     document.add_heading(post.title, 0)
-    document.add_paragraph(" · ".join(filter(None, [post.profile.day(post.date), post.author])), "Subtitle")
-    for block in lxml.html.fragment_fromstring(html.body, create_parent=True):
+    document.add_paragraph(content.byline, "Subtitle")
+    for block in content.blocks:
         writer.block(block)
     document.add_paragraph().add_run(post.notice).italic = True
-    if html.notes:
+    if content.notes:
         document.add_heading(post.labels.sources, 1)
-    for number, note in enumerate(html.notes, 1):
+    for number, note in enumerate(content.notes, 1):
         paragraph = document.add_paragraph(f"[{number}] ", "Source")
-        paragraph._p.append(_element("w:bookmarkStart", id=number, name=note.id))
+        paragraph._p.append(_element("w:bookmarkStart", id=number, name=f"fn{number}"))
         paragraph._p.append(_element("w:bookmarkEnd", id=number))
-        writer.inline(paragraph, lxml.html.fragment_fromstring(note.html, create_parent=True))
-    if _is_right_to_left(post.language):
+        writer.inline(paragraph, note)
+    if content.is_right_to_left:
         _set_right_to_left(document)
     return Bundle(f"{name}.docx", {f"{name}.docx": _saved(document)})
 
 
-def _blank(post: Post) -> Any:
-    document: Any = docx.Document(io.BytesIO(_template(post.language)))
+def _blank(content: Document) -> Any:
+    post = content.post
+    document: Any = docx.Document(io.BytesIO(_template(post.language, content.is_right_to_left)))
+    if content.color:
+        _set_colors(document.styles, content.color[1:], content.accent[1:])
     about = document.core_properties
     about.title, about.author, about.comments = post.title[:255], post.author[:255], post.notice[:255]
     about.language, about.created, about.modified = post.language, post.date, post.updated or post.date
@@ -77,7 +91,7 @@ def _blank(post: Post) -> Any:
 
 
 @cache
-def _template(language: Language) -> bytes:
+def _template(language: Language, is_right_to_left: bool) -> bytes:
     """python-docx's own has 800 KB of styles, which it reads and searches for every document."""
     document: Any = docx.Document()
     page, styles = document.sections[0], document.styles
@@ -93,10 +107,14 @@ def _template(language: Language) -> bytes:
     for mode in document.settings.element.xpath(".//w:compatSetting[@w:name='compatibilityMode']"):
         mode.set(qn("w:val"), "15")  # Word opens any lower one in compatibility mode
     styles["Normal"].paragraph_format.space_after = Pt(8)
-    for name, size in {"Source": 9, "Code": 9, "Cell": 10}.items():
-        style = styles.add_style(name, 1)
+    for name, size in {"Source": 9, "Code": 9, "Cell": 10, "Figure": 10, "Caption": 9}.items():
+        style = styles.add_style(name, 1, builtin=name == "Caption")
         style.base_style, style.font.size = styles["Normal"], Pt(size)
         style.paragraph_format.space_after = Pt(8 if name == "Code" else 3)
+    for name in ("Figure", "Caption"):
+        styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    styles["Figure"].paragraph_format.space_before = styles["Figure"].paragraph_format.space_after = Pt(6)
+    styles["Caption"].font.color.rgb, styles["Caption"].paragraph_format.space_after = _SOFT, Pt(12)
     styles["Code"].font.name = _CODE_FONT
     styles["Code"].paragraph_format.left_indent = Cm(0.6)
     styles["Cell"].paragraph_format.space_before = Pt(3)
@@ -105,21 +123,21 @@ def _template(language: Language) -> bytes:
     for name in ("Title", "Subtitle", "Heading 1", "Heading 2", "Heading 3"):
         styles[name].font.color.rgb = _INK
         styles[name].paragraph_format.space_after = Pt(6)
-    _set_language(styles.element, language)
+    _set_language(styles.element, language, is_right_to_left)
     return _saved(document)
 
 
-def _set_language(styles: Element, language: Language) -> None:
+def _set_language(styles: Element, language: Language, is_right_to_left: bool) -> None:
     """Word keeps a language and a font for each of Latin, East Asian and complex scripts, and a size for the last."""
     script = "w:eastAsia" if language in _EAST_ASIAN else "w:val"
-    if _is_right_to_left(language):
+    if is_right_to_left:
         script = "w:bidi"
     for spelling in styles.iter(qn("w:lang")):
         spelling.set(qn(script), language)
     for fonts in styles.iter(qn("w:rFonts")):
         fonts.attrib.pop(qn("w:eastAsiaTheme"), None)
         fonts.set(qn("w:eastAsia"), _EAST_ASIAN.get(language, _EAST_ASIAN["zh"]))
-        if _is_right_to_left(language):
+        if is_right_to_left:
             fonts.attrib.pop(qn("w:cstheme"), None)
             fonts.set(qn("w:cs"), "Arial")
     for size in styles.xpath(".//w:szCs"):
@@ -128,110 +146,105 @@ def _set_language(styles: Element, language: Language) -> None:
         size.addnext(_element("w:szCs", val=size.get(qn("w:val"))))
 
 
+def _set_colors(styles: Any, color: str, accent: str) -> None:
+    for name in ("Heading 1", "Heading 2", "Heading 3"):
+        styles[name].font.color.rgb = RGBColor.from_string(accent)
+    for rule in styles["Title"].element.xpath(".//w:pBdr/w:bottom"):
+        rule.getparent().replace(rule, _element("w:bottom", val="single", sz=12, space=4, color=color))
+    for header in styles["Light List"].element.xpath(".//w:shd"):
+        header.getparent().replace(header, _element("w:shd", val="clear", color="auto", fill=accent))
+
+
 @dataclass(frozen=True)
 class _Writer:
     document: Any
-    post: Post
-    pictures: dict[str, str]
+    content: Document
 
-    def block(self, element: Element, style: str = "Normal", depth: int = 0) -> None:
-        match element.tag:
-            case "h1" | "h2" | "h3" | "h4" | "h5" | "h6":
-                self.inline(self.document.add_heading("", min(3, max(1, int(element.tag[1]) - 1))), element)
-            case "pre":
-                self.document.add_paragraph(element.text_content().rstrip("\n"), "Code")
-            case "ul" | "ol":
-                self._list(element, depth)
-            case "table":
-                self._table(element)
-            case "blockquote" | "section":
-                for child in element:
-                    self.block(child, "Quote" if element.tag == "blockquote" else style, depth)
-            case _:
-                self.inline(self.document.add_paragraph(style=style), element)
+    def block(self, block: Block, style: str = "Normal", depth: int = 0) -> None:
+        match block:
+            case Heading(level, spans):
+                self.inline(self.document.add_heading("", level), spans)
+            case Paragraph(spans):
+                self.inline(self.document.add_paragraph(style=style), spans)
+            case Code(text):
+                self.document.add_paragraph(text, "Code")
+            case Rule():
+                self.document.add_paragraph(style=style)
+            case Figure():
+                self._figure(block)
+            case Items():
+                self._list(block, depth)
+            case Table():
+                self._table(block)
+            case Quote(blocks):
+                for inner in blocks:
+                    self.block(inner, "Quote", depth)
 
-    def _list(self, element: Element, depth: int) -> None:
+    def _figure(self, figure: Figure) -> None:
+        paragraph = self.document.add_paragraph(style="Figure")
+        self.inline(paragraph, [figure.picture])
+        if figure.caption:
+            paragraph.paragraph_format.keep_with_next = True
+            self.inline(self.document.add_paragraph(style="Caption"), figure.caption)
+
+    def _list(self, items: Items, depth: int) -> None:
         level = f" {min(depth, 2) + 1}" if depth else ""
-        style = self.document.styles[f"List {'Number' if element.tag == 'ol' else 'Bullet'}{level}"]
+        style = self.document.styles[f"List {'Bullet' if items.start is None else 'Number'}{level}"]
         numbering = self.document.part.numbering_part.element
         # Each list has a numbering of its own, or it would count on from the last.
         own = numbering.add_num(numbering.num_having_numId(style.element.pPr.numPr.numId.val).abstractNumId.val)
-        own.add_lvlOverride(0).add_startOverride(int(element.get("start", 1)))
-        for item in element:
+        own.add_lvlOverride(0).add_startOverride(1 if items.start is None else items.start)
+        for item in items.items:
             paragraph = self.document.add_paragraph(style=style)
             paragraph._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = own.numId
-            blocks = [child for child in item if child.tag not in _INLINE]
-            is_loose = bool(blocks) and blocks[0].tag == "p"
-            for block in blocks:
-                block.drop_tree()
-            self.inline(paragraph, blocks.pop(0) if is_loose else item)
-            for block in blocks:
+            self.inline(paragraph, item.spans)
+            for block in item.blocks:
                 self.block(block, f"List Continue{level}", depth + 1)
 
-    def _table(self, element: Element) -> None:
-        rows = element.xpath(".//tr")
-        table = self.document.add_table(len(rows), len(rows[0]), "Light List")
+    def _table(self, block: Table) -> None:
+        table = self.document.add_table(len(block.rows), len(block.sides), "Light List")
         table.rows[0]._tr.get_or_add_trPr().append(_element("w:tblHeader"))
-        aligned = _MIRRORED if _is_right_to_left(self.post.language) else _ALIGNED
-        for row, cells in zip(table.rows, rows, strict=True):
-            for place, cell in zip(row.cells, cells, strict=True):
+        aligned = _MIRRORED if self.content.is_right_to_left else _ALIGNED
+        for row, cells in zip(table.rows, block.rows, strict=True):
+            for place, cell, side in zip(row.cells, cells, block.sides, strict=True):
                 paragraph = place.paragraphs[0]
-                paragraph.style, paragraph.alignment = "Cell", aligned.get(cell.get("style"))
-                paragraph.paragraph_format.keep_with_next = len(rows) < 15  # a short table stays on one page
+                paragraph.style, paragraph.alignment = "Cell", aligned.get(side)
+                paragraph.paragraph_format.keep_with_next = len(block.rows) < 15  # a short table stays on one page
                 self.inline(paragraph, cell)
         self.document.add_paragraph(style="Cell")
 
-    def inline(self, paragraph: Any, element: Element) -> None:
-        self._run(paragraph, element.text, element)
-        for child in element:
-            if child.tag == "img":
-                self._picture(paragraph, child)
-            elif child.tag == "br":
-                paragraph.add_run().add_break()
-            else:
-                self.inline(paragraph, child)
-            self._run(paragraph, child.tail, element)
+    def inline(self, paragraph: Any, spans: list[Span]) -> None:
+        for span in spans:
+            match span:
+                case Text():
+                    self._text(paragraph, span)
+                case Mark(note):
+                    run = paragraph.add_run(f"[{note}]")
+                    run.font.superscript = True
+                    self._link(run, _element("w:hyperlink", anchor=f"fn{note}"))
+                case Break():
+                    paragraph.add_run().add_break()
+                case Picture(file, alt, width):
+                    picture = paragraph.add_run().add_picture(io.BytesIO(self.content.files[file]), width=Pt(width))
+                    picture._inline.docPr.set("descr", alt)
+                    picture._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice sets it in
 
-    def _run(self, paragraph: Any, text: str | None, inside: Element) -> None:
-        if not text:
-            return
-        around = {each.tag: each for each in [inside, *inside.iterancestors()]}
-        run = paragraph.add_run(text.replace("\n", " "))
-        for tag, quality in {"strong": "bold", "em": "italic", "s": "strike", "sup": "superscript"}.items():
-            if tag in around:
+    def _text(self, paragraph: Any, span: Text) -> None:
+        run = paragraph.add_run(span.text)
+        for style, quality in {"strong": "bold", "em": "italic", "s": "strike"}.items():
+            if style in span.styles:
                 setattr(run.font, quality, True)
-        if "code" in around:
+        if "code" in span.styles:
             run.font.name = _CODE_FONT
-        if "a" in around:
-            run.font.color.rgb = _LINK
-            link = self._link(around["a"].get("href", ""), is_a_mark="sup" in around)
-            run._r.addprevious(link)
-            link.append(run._r)
+        if span.link:
+            link = _element("w:hyperlink")
+            link.set(qn("r:id"), self.document.part.relate_to(span.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
+            self._link(run, link)
 
-    def _link(self, address: str, is_a_mark: bool) -> Element:
-        if is_a_mark:
-            return _element("w:hyperlink", anchor=address.removeprefix("#").partition("-")[0])
-        link = _element("w:hyperlink")
-        link.set(qn("r:id"), self.document.part.relate_to(address, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
-        return link
-
-    def _picture(self, paragraph: Any, element: Element) -> None:
-        """One that lies on another site is named by its words and its address."""
-        address, words = element.get("src"), element.get("alt", "")
-        if not (name := self.pictures.get(address)):
-            paragraph.add_run(f"{words} ({address})")
-            return
-        data = fitted_picture(self.post.read_picture(name))[1]
-        width, height = Image.open(io.BytesIO(data)).size  # a damaged one raises OSError, which fails its article
-        widest = CHART_WIDTH if name.startswith("table-chart-") else TEXT_WIDTH
-        shown = min(widest, Pt(width * 0.75), MOST_HEIGHT * width / height)
-        picture = paragraph.add_run().add_picture(io.BytesIO(data), width=int(shown))
-        picture._inline.docPr.set("descr", words)
-        picture._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice sets it in from the margin
-
-
-def _is_right_to_left(language: Language) -> bool:
-    return profile(language).script in ("Arab", "Hebr")
+    def _link(self, run: Any, link: Element) -> None:
+        run.font.color.rgb = RGBColor.from_string(self.content.accent[1:]) if self.content.accent else _LINK
+        run._r.addprevious(link)
+        link.append(run._r)
 
 
 def _set_right_to_left(document: Any) -> None:

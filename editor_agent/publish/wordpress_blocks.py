@@ -12,6 +12,7 @@ _INLINE = {"a", "em", "strong", "s", "sup", "span", "code", "br", "img"}
 _INSIDE = {
     "ul": _INLINE | {"li", "ul", "ol"},
     "ol": _INLINE | {"li", "ul", "ol"},
+    "figure": _INLINE | {"figcaption"},
     "blockquote": _INLINE | {"p"},
     "table": _INLINE | {"thead", "tbody", "tr", "th", "td"},
 }
@@ -38,6 +39,8 @@ def _block(element: Element) -> str:
     match element.tag:
         case "p" if [child.tag for child in element] == ["img"] and not element.text_content().strip():
             return _named("image", f'<figure class="wp-block-image">{_markup(element[0])}</figure>')
+        case "figure" if [child.tag for child in element] == ["img", "figcaption"]:
+            return _captioned(element)
         case "p":
             return _named("paragraph", _markup(element), settings)
         case "h1" | "h2" | "h3" | "h4" | "h5" | "h6":
@@ -54,6 +57,14 @@ def _block(element: Element) -> str:
             code = html.escape(element.text_content().removesuffix("\n"), quote=False)
             return _named("code", f'<pre class="wp-block-code"><code>{code}</code></pre>')
     return _named("html", _markup(element))
+
+
+def _captioned(figure: Element) -> str:
+    image, caption = figure
+    width = image.get("style", "").removeprefix("width:")
+    figure.set("class", "wp-block-image aligncenter is-resized" if width else "wp-block-image")
+    caption.set("class", "wp-element-caption")
+    return _named("image", _markup(figure), {"width": width, "align": width and "center"})
 
 
 def _aligned(table: Element) -> Element:

@@ -1,14 +1,16 @@
 """An article's pictures in WordPress's media library, where each is named for its hash."""
 
+import html
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
 from editor_agent.publish.destination import Copy
 from editor_agent.publish.post import Post
 from editor_agent.publish.records import checksum
-from editor_agent.publish.wordpress_api import EVERY_STATUS, Api
+from editor_agent.publish.wordpress_api import EVERY_STATUS, Api, Rejected
 from editor_agent.render.pictures import MEDIA_TYPES
 
 _STEM = r"picture-[0-9a-f]{16}"
@@ -18,12 +20,22 @@ def stem_of(picture: bytes) -> str:
     return f"picture-{checksum(picture)}"
 
 
-def upload(api: Api, name: str, data: bytes, title: str) -> dict[str, Any]:
+def upload(api: Api, name: str, data: bytes, alt: str) -> dict[str, Any]:
     stem, suffix = stem_of(data), PurePosixPath(name).suffix.lower()
     if found := _uploads(api, stem):
         return found[0]
     headers = {"Content-Type": MEDIA_TYPES[suffix], "Content-Disposition": f'attachment; filename="{stem}{suffix}"'}
-    return api.one("POST", "media", params={"title": stem, "alt_text": title}, data=data, headers=headers)
+    return api.one("POST", "media", params={"title": stem, "alt_text": alt}, data=data, headers=headers)
+
+
+def upload_cover(api: Api, post: Post, data: bytes) -> dict[str, Any]:
+    """A featured image has no alt text but the library's."""
+    alt = post.cover_alt or post.title
+    cover = upload(api, post.cover, data, alt)
+    if post.cover_alt and html.unescape(cover["alt_text"]) != alt:
+        with suppress(Rejected):  # another user may have uploaded the same picture
+            api.one("POST", f"media/{cover['id']}", json={"alt_text": alt})
+    return cover
 
 
 def shown_in(api: Api, copy: Copy) -> set[str]:
@@ -52,7 +64,7 @@ def restored(api: Api, post: Post, copy: Copy, sent: list[str]) -> tuple[dict[st
         content = re.sub(rf'(?<=")[^"\s]*{stem}[^"\s]*(?=")', address.replace("\\", ""), content)
     fields: dict[str, Any] = {"content": content} if content != copy["content"]["raw"] else {}
     if post.cover and not copy["featured_media"]:
-        fields["featured_media"] = upload(api, post.cover, pictures[post.cover], post.title)["id"]
+        fields["featured_media"] = upload_cover(api, post, pictures[post.cover])["id"]
     return fields, shown <= by_stem.keys()
 
 

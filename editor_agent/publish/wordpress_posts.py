@@ -15,8 +15,8 @@ from editor_agent.errors import ArticleError, Outage
 from editor_agent.publish.post import Post
 from editor_agent.publish.wordpress_api import Api, Rejected
 from editor_agent.publish.wordpress_blocks import as_blocks
-from editor_agent.publish.wordpress_media import upload
-from editor_agent.render.html import to_html
+from editor_agent.publish.wordpress_media import upload, upload_cover
+from editor_agent.render.html import inline_html, to_html
 from editor_agent.render.jinja import render
 
 Marks = dict[str, str]
@@ -25,6 +25,7 @@ _WATCHED = ("title", "reading", "excerpt", "tags", "categories", "featured_media
 # WordPress's editor adds and drops these tags and blocks by itself.
 _LAYOUT = ("p", "br", "div", "span", "section", "figure", "tbody", "thead")
 _BLOCKS = "freeform|html|group|paragraph|heading|list|quote|table|code|image"
+_COVER_LABELS = {"en": "Cover — ", "zh": "封面｜", "zh-Hant": "封面｜"}
 
 
 def key_of(slug: str) -> str:
@@ -32,10 +33,15 @@ def key_of(slug: str) -> str:
 
 
 def text_of(post: Post, images: Mapping[str, str], overrides: Path | None, needs_byline: bool) -> dict[str, str]:
-    body = to_html(post.without_cover, images=images, prefix=_prefix(post), ways_back=False)
+    markdown, widths = post.without_cover, post.portrait_widths()
+    body = to_html(markdown, images=images, widths=widths, prefix=_prefix(post), ways_back=False)
     if post.author and needs_byline:
         byline = Markup('<p class="byline">{}</p>\n').format(post.labels.by.format(post.author))
         body = replace(body, body=byline + body.body)
+    if post.cover_caption:  # few themes show a featured image's own caption
+        label = _COVER_LABELS.get(post.language, "↑ ")
+        caption = Markup('<p class="cover-caption has-small-font-size">{}{}</p>\n')
+        body = replace(body, body=caption.format(label, inline_html(post.cover_caption)) + body.body)
     content = as_blocks(render("wordpress.html", overrides, post=post, html=body), key_of(post.slug))
     return _headlines(post) | {"content": _inert(content)}
 
@@ -66,7 +72,9 @@ def fields_of(
     api: Api, post: Post, pictures: Mapping[str, bytes], overrides: Path | None, needs_byline: bool
 ) -> tuple[dict[str, Any], list[str]]:
     """The post as WordPress takes it, and what it has to do without. Uploads the pictures and makes the terms."""
-    media = {name: upload(api, name, data, post.title) for name, data in pictures.items()}
+    media = {name: upload(api, name, data, post.title) for name, data in pictures.items() if name != post.cover}
+    if post.cover:
+        media[post.cover] = upload_cover(api, post, pictures[post.cover])
     images = {address: media[name]["source_url"] for address, name in post.pictures.items()}
     fields: dict[str, Any] = {
         **text_of(post, images, overrides, needs_byline),

@@ -5,11 +5,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
 from markdown_it.renderer import RendererHTML
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup
@@ -38,16 +40,28 @@ class Html:
     notes: list[Note]  # in the order of their numbers
 
 
+@dataclass(frozen=True)
+class Figure:
+    """A picture that has a paragraph to itself, or shares it only with an emphasised caption on the next line."""
+
+    address: str
+    alt: str
+    caption: str  # as Markdown, without its emphasis; or empty
+    lines: slice  # of the Markdown
+
+
 def to_html(
     markdown: str,
     *,
     images: Mapping[str, str] | None = None,
+    widths: Mapping[str, int] | None = None,
     prefix: str = "",
     links: bool = True,
     lines: bool = False,
     ways_back: bool = True,
 ) -> Html:
-    """`images` gives pictures another address, and `prefix` keeps ids apart where articles share a page.
+    """`images` gives pictures another address, and `widths` a width in pixels. `prefix` keeps ids apart where articles
+    share a page.
 
     Without `links`, an address in the body becomes a footnote, and one in a footnote is spelled out. With `lines`,
     each paragraph, list or table is in a box that names its lines of the Markdown. Without `ways_back`, a footnote
@@ -59,7 +73,8 @@ def to_html(
     if not links:
         notes = _unlink(body, notes)
     marks: Counter[int] = Counter()
-    env = {"images": images or {}, "prefix": prefix, "links": links, "ways_back": ways_back, "marks": marks}
+    pictures = {"images": images or {}, "widths": widths or {}}
+    env = {**pictures, "prefix": prefix, "links": links, "ways_back": ways_back, "marks": marks}
 
     def html(part: list[Token], boxed: bool = False) -> str:
         shown = [token for token in part if not token.type.startswith("footnote_")]
@@ -114,6 +129,22 @@ def _anchor(prefix: str, number: int, use: int) -> str:
 def image_addresses(markdown: str) -> list[str]:
     tokens = _MARKDOWN.parse(markdown) if "![" in markdown else []
     return [str(child.attrs["src"]) for token in tokens for child in token.children or [] if child.type == "image"]
+
+
+def figures(markdown: str) -> list[Figure]:
+    found = []
+    for opening, inline in pairwise(_MARKDOWN.parse(markdown) if "![" in markdown else []):
+        image, *rest = inline.children or [inline]
+        is_alone = opening.tag == "p" and opening.level == 0 and image.type == "image" and not rest
+        if opening.map and (is_alone or opening.tag == "figure"):
+            alt = RendererHTML().renderInlineAsText(image.children, _MARKDOWN.options, {})
+            caption = " ".join(inline.content.split("\n")[1:]).strip()[1:-1] if rest else ""
+            found.append(Figure(str(image.attrs["src"]), alt, caption, slice(*opening.map)))
+    return found
+
+
+def inline_html(markdown: str) -> Markup:
+    return Markup(_unwrapped(str(to_html(markdown).body)))
 
 
 def headings(markdown: str) -> list[int]:
@@ -171,8 +202,28 @@ def _mark(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: 
 
 def _image(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType) -> str:
     attributes = tokens[index].attrs
+    if width := env["widths"].get(attributes["src"]):
+        attributes["style"] = f"width:{width}px"
     attributes["src"] = env["images"].get(attributes["src"], attributes["src"])
     return renderer.image(tokens, index, options, env)
+
+
+def _set_captions(state: StateCore) -> None:
+    for index, token in enumerate(state.tokens):
+        if token.type == "paragraph_open" and token.level == 0:
+            inline, closing = state.tokens[index + 1 : index + 3]
+            if inline.children and _is_captioned(inline.children):
+                del inline.children[1]
+                token.tag = closing.tag = "figure"
+                inline.children[1].tag = inline.children[-1].tag = "figcaption"
+
+
+def _is_captioned(children: list[Token]) -> bool:
+    kinds = [child.type for child in children[:3]]
+    if kinds not in (["image", "softbreak", "em_open"], ["image", "hardbreak", "em_open"]):
+        return False
+    depths = accumulate(child.nesting for child in children[2:-1])
+    return all(depths)  # the emphasis lasts to the end
 
 
 class _Parser(MarkdownIt):
@@ -183,6 +234,7 @@ class _Parser(MarkdownIt):
 # Inline footnotes are off because Hugo has none, and every route should show the same text.
 _MARKDOWN = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).use(footnote_plugin, inline=False)
 _MARKDOWN.inline.ruler.before("link", "mark", footnote_ref)  # or `[^1](an aside)` would be a link
+_MARKDOWN.core.ruler.push("captions", _set_captions)
 _MARKDOWN.add_render_rule("footnote_ref", _mark)
 # A wide table scrolls in its own box. WordPress would strip overflow-x.
 _MARKDOWN.add_render_rule("table_open", lambda *_: '<section style="overflow:auto"><table>\n')

@@ -1,5 +1,7 @@
 """The pictures that an article's text shows. Only these ever leave its folder."""
 
+import base64
+import io
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -9,7 +11,7 @@ from urllib.parse import quote, unquote, urlsplit
 from editor_agent.errors import ArticleError
 from editor_agent.language import one_line, printable
 from editor_agent.messages import say
-from editor_agent.render.html import image_addresses
+from editor_agent.render.html import figures, image_addresses
 
 # SVG is not among them, because it can hold scripts.
 MEDIA_TYPES = {
@@ -30,13 +32,23 @@ def cover_in(front: Mapping[str, Any]) -> str:
 
 
 def with_cover(markdown: str, cover: str) -> str:
-    """A person's own cover stands where the drawn one did, unless the text shows it already."""
+    """A person's own cover stands where the drawn one did, unless the text shows it already. The caption there
+    was another picture's."""
     if cover in ("", DRAWN_COVER):
         return markdown
+    markdown = without_caption(markdown, DRAWN_COVER)
     drawn = r"(?m)^(!\[.*\])\(cover\.png\)$"
     if cover in pictures_in(markdown).values():
         return re.sub(drawn, "", markdown, count=1)
     return re.sub(drawn, lambda line: f"{line[1]}({quote(cover)})", markdown, count=1)
+
+
+def without_caption(markdown: str, address: str) -> str:
+    lines = markdown.split("\n")
+    for figure in reversed(figures(markdown)):
+        if figure.address == address and figure.caption:
+            lines[figure.lines] = [lines[figure.lines.start].rstrip(" \\")]
+    return "\n".join(lines)
 
 
 def pictures_in(markdown: str) -> dict[str, str]:
@@ -53,6 +65,19 @@ def read_picture(folder: Path, name: str) -> bytes:
     if not path.is_file():
         raise ArticleError(say("picture-missing", name=name, folder=folder))
     return path.read_bytes()
+
+
+def data_address(kind: str, picture: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
+def upright_size(picture: bytes) -> tuple[int, int]:
+    """As it is shown: a camera may store a portrait on its side. Raises `OSError` for what is no picture."""
+    from PIL import ExifTags, Image
+
+    with Image.open(io.BytesIO(picture)) as opened:
+        is_on_its_side = "exif" in opened.info and opened.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (opened.height, opened.width) if is_on_its_side else opened.size
 
 
 def _is_relative(address: str) -> bool:

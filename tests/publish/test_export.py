@@ -174,7 +174,8 @@ def test_folders_that_cannot_take_the_export_are_refused(outputs, site):
 
 def test_the_command_is_quiet_until_something_fails(outputs, site, capsys):
     def command(**flags):
-        args = Namespace(**{"kind": "hugo", "dir": site, "url": "", "title": "", "json": False, "quiet": False} | flags)
+        given = {"kind": "hugo", "dir": site, "slugs": [], "url": "", "title": "", "json": False, "quiet": False}
+        args = Namespace(**given | flags)
         return publish.export(args, Settings.load({}), outputs), *capsys.readouterr()
 
     slug, held = add(outputs), add(outputs, "Cranes", reasons=["thin sources"])

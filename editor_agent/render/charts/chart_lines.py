@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count, groupby
 
@@ -109,13 +110,24 @@ def _edited(text: str, edits: list[tuple[re.Match[str], str]], additions: dict[i
 def draw_charts(article: Article, text: str) -> dict[str, bytes]:
     """Each chart's PNG by its file name. The text must have been through `with_charts_in_step`."""
     pictures, language = {}, article.assignment.language
+    palette = palette_of(article.topic, article.look.color)
     for found, table in _in_text(article, text):
         if table and table.is_vouched_for and table.plan and table.plan.subject:
             from editor_agent.render.charts.picture import draw_chart
 
             chart = chart_of(table.plan, table.cells)
-            pictures[found["name"]] = draw_chart(chart, _source(article, table), palette_of(article.topic), language)
+            pictures[found["name"]] = draw_chart(chart, _source(article, table), palette, language)
     return pictures
+
+
+def chart_captions(article: Article, text: str) -> dict[str, str]:
+    """What each chart shows, by its file name."""
+    captions = {}
+    for found, table in _in_text(article, text):
+        if table and table.plan and table.plan.subject:
+            with suppress(InDoubt):
+                captions[found["name"]] = _caption(article, chart_of(table.plan, table.cells))
+    return captions
 
 
 def charts_with_file_titles(article: Article, text: str) -> list[str]:
@@ -198,8 +210,12 @@ def _is_ours(article: Article, alt: str) -> bool:
 def _alt(article: Article, chart: Chart) -> str:
     rows = [f"{label} {' / '.join(s.texts[row] for s in chart.series)}" for row, label in enumerate(chart.labels)]
     shown = rows if len(rows) <= 8 else [*rows[:2], "…", *rows[-2:]]  # the table stands beside it
+    return escape(f"{_caption(article, chart)}. {'; '.join(shown)}")
+
+
+def _caption(article: Article, chart: Chart) -> str:
     title = ". ".join(filter(None, [chart.title, chart.subtitle]))
-    return escape(f"{profile(article.assignment.language).labels.chart}: {title}. {'; '.join(shown)}")
+    return f"{profile(article.assignment.language).labels.chart}: {title}"
 
 
 def _source(article: Article, table: Table) -> str:

@@ -21,6 +21,7 @@ from uniseg.linebreak import line_break_units  # type: ignore[import-untyped]
 
 from editor_agent.language import Language, profile
 from editor_agent.render.charts.tables import Chart, Series
+from editor_agent.render.cover.font import cjk_family
 from editor_agent.render.cover.palettes import Palette
 
 # In points. The picture is 1,200 pixels wide, so on a phone a point is about a pixel.
@@ -30,7 +31,6 @@ LEADING = 1.3
 BAR, PLOT_HEIGHT, NAME_WIDTH = 13, 165, 64
 MOST_COLUMNS = 7
 
-_CJK = {"ja": "JP", "ko": "KR", "zh-Hant": "TC"}
 _turn = threading.Lock()  # matplotlib's fonts are shared
 
 
@@ -62,7 +62,7 @@ class _Sheet:
     def __init__(self, palette: Palette, language: Language) -> None:
         _add_fonts()
         self.palette, self.language, self.top = palette, language, float(MARGIN)
-        self.families = ["Source Sans Pro", f"Noto Sans CJK {_CJK.get(language, 'SC')}", "DejaVu Sans"]
+        self.families = ["Source Sans Pro", cjk_family(language), "DejaVu Sans"]
         self.figure = Figure(dpi=DPI, facecolor=palette.ground)
         self.canvas = FigureCanvasAgg(self.figure)
         self.axes: Axes = self.figure.add_axes((0, 0, 1, 1))

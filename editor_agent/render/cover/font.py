@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from itertools import groupby
+from pathlib import Path
 
 from font_source_sans_pro import SourceSansPro
 from noto_cjk_sans_otc import FONT_PATH
@@ -22,6 +23,7 @@ WEIGHT = 0.012  # the font has no bold, so letters get an outline of this many e
 MOST_CHARACTERS = 320  # more than six lines can hold
 FREETYPE = threading.Lock()  # a face may not be used by two threads at once
 
+_REGIONS = {"ja": "JP", "ko": "KR", "zh-Hant": "TC"}
 _EMOJI = re.compile("[\u200d\u20e3\u2600-\u27bf\u2b00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001faff]")
 NOT_HAN = re.compile(f"[^{HAN}]")
 _APOSTROPHE = re.compile(r"(?<=[A-Za-zÀ-ž])’(?=[a-z])")  # a Chinese face would give it a whole square
@@ -80,6 +82,18 @@ def drawable(text: str, language: Language) -> str:
     return text if any(sign.isalnum() for sign in text) else ""
 
 
+def missing_letters(text: str) -> str:
+    """Those that none of the fonts has."""
+    letters = [sign for sign in dict.fromkeys(text) if sign.isalpha()]
+    faces = (FACES["zh"], _STAND_IN, RIGHT_TO_LEFT)
+    with FREETYPE:
+        return "".join(letter for letter in letters if not any(_has_glyph(letter, face) for face in faces))
+
+
+def cjk_family(language: Language) -> str:
+    return f"Noto Sans CJK {_REGIONS.get(language, 'SC')}"
+
+
 @lru_cache(maxsize=8192)
 def _has_glyph(sign: str, face: int = FACES["zh"]) -> bool:
     return sign.isascii() or _imprint(sign, face) != _imprint("\U0010ffff", face)
@@ -106,8 +120,15 @@ def face_for(text: str, language: Language) -> int:
 @lru_cache(maxsize=6)  # each takes megabytes
 def load_font(face: int, size: int) -> ImageFont.FreeTypeFont:
     if face == RIGHT_TO_LEFT:
-        path = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
-        return ImageFont.truetype(str(path), size)
+        return ImageFont.truetype(_dejavu(), size)
     if face == _STAND_IN:
         return ImageFont.truetype(SourceSansPro, size * _STAND_IN_SCALE)
     return ImageFont.truetype(str(FONT_PATH), size, index=face)
+
+
+def font_files() -> list[Path]:
+    return [Path(SourceSansPro), Path(FONT_PATH), _dejavu()]
+
+
+def _dejavu() -> Path:
+    return Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")))

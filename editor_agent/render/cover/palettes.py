@@ -3,6 +3,12 @@
 import math
 import random
 from dataclasses import dataclass
+from functools import cache
+
+from editor_agent.render.colors import WHITE, as_light_as, contrast, legible_on, mixed
+
+_GREYS = ("#303030", "#747474", "#b6b6b6", "#e6e6e6")  # how light a mosaic's tones are
+_SECOND_COLORS = ("#2f7fe0", "#e8820c")  # a blue and an orange, which colour-blind readers also tell apart
 
 
 @dataclass(frozen=True)
@@ -11,13 +17,15 @@ class Palette:
     ink: str  # the title
     accent: str  # the kicker, so it too must be legible on the ground
     tones: tuple[str, str, str, str]  # the mosaic's, dark to light
+    others: tuple[str, ...] = ()  # for a chart's further series, where the tones are too much alike
 
     @property
     def series(self) -> list[str]:
         """For a chart: the accent, and then each time the colour that is least like the ground and those before."""
         chosen = [self.ground, self.accent]
+        choices = self.others or self.tones
         for _ in range(2):
-            chosen.append(max(self.tones, key=lambda tone: min(_distance(tone, other) for other in chosen)))
+            chosen.append(max(choices, key=lambda tone: min(_distance(tone, other) for other in chosen)))
         return chosen[1:]
 
 
@@ -25,8 +33,22 @@ def _distance(one: str, other: str) -> float:
     return math.dist(bytes.fromhex(one[1:]), bytes.fromhex(other[1:]))
 
 
-def palette_of(topic: str) -> Palette:
-    return random.Random(topic).choice(PALETTES)
+def palette_of(topic: str, color: str = "") -> Palette:
+    """`color` is the publication's own."""
+    return _around(color) if color else random.Random(topic).choice(PALETTES)
+
+
+@cache
+def _around(color: str) -> Palette:
+    """A light colour gets a dark ground, on which it can stay as it is."""
+    if contrast(color, WHITE) >= 3:
+        ground, ink = mixed("#fbfbfa", color, 0.04), mixed("#141519", color, 0.08)
+    else:
+        ground, ink = mixed("#111216", color, 0.04), WHITE
+    nearest = min(_GREYS, key=lambda grey: contrast(grey, color))
+    darkest, dark, light, lightest = (color if grey == nearest else as_light_as(grey, color) for grey in _GREYS)
+    others = tuple(legible_on(ground, other) for other in (*_SECOND_COLORS, ink))
+    return Palette(ground, ink, legible_on(ground, color), (darkest, dark, light, lightest), others)
 
 
 PALETTES = (

@@ -9,7 +9,7 @@ from PIL import Image, ImageChops, ImageDraw
 
 from editor_agent.article import Article
 from editor_agent.draft import plain
-from editor_agent.render.cover.card import SIZE, cover_of, kicker_of
+from editor_agent.render.cover.card import LOGO_BOX, SIZE, cover_of, kicker_of
 from editor_agent.render.cover.font import FACES, FREETYPE, drawable, face_for, width_in_ems, write
 from editor_agent.render.cover.lines import fit_title, shorten
 from editor_agent.render.cover.mosaic import lay_mosaic
@@ -20,13 +20,18 @@ _SAME_TONE = 24  # of 255; another version of the font's library may draw an edg
 
 def is_drawn_cover(path: Path, article: Article) -> bool:
     with suppress(OSError, ValueError), Image.open(path) as there:
-        return _is_alike(there, Image.open(io.BytesIO(cover_of(article)))) or _is_alike(there, _first_design(article))
+        if there.size != SIZE:
+            return False
+        drawn = Image.open(io.BytesIO(cover_of(article)))
+        if article.look.logo:  # its file may have changed or gone since
+            drawn.paste(there.crop(LOGO_BOX), LOGO_BOX)
+        return _is_alike(there, drawn) or _is_alike(there, _first_design(article))
     return False
 
 
 def _is_alike(there: Image.Image, drawn: Image.Image) -> bool:
     difference = ImageChops.difference(there.convert("RGB"), drawn).convert("L").reduce(8)
-    return there.size == drawn.size and not any(difference.histogram()[_SAME_TONE:])
+    return not any(difference.histogram()[_SAME_TONE:])
 
 
 def _first_design(article: Article) -> Image.Image:
