@@ -21,8 +21,8 @@ from editor_agent.render.pictures import pictures_in, upright_size
 
 Element = Any
 
-_CM, _PIXEL = 72 / 2.54, 0.75
-_COVER_BOX, _PICTURE_BOX, _CHART_BOX = (16 * _CM, 6.5 * _CM), (16 * _CM, 10 * _CM), (11 * _CM, 18 * _CM)
+_CM, _PIXEL, _LOGO_PIXEL = 72 / 2.54, 0.75, 0.6
+_COVER_BOX, _PICTURE_BOX, _CHART_BOX = (16 * _CM, 6.5 * _CM), (16 * _CM, 9 * _CM), (11 * _CM, 18 * _CM)
 _INLINE = ("a", "em", "strong", "s", "sup", "code", "img", "br")
 _STYLES = ("em", "strong", "s", "code")
 # Such as 12,000, −3.5%, US$ 4 billion or 约 80 万吨.
@@ -125,7 +125,7 @@ def document_of(post: Post, article: Article, look: Look) -> Document:
     blocks = reader.blocks(_parsed(html.body))
     notes = [reader.spans(_parsed(note.html)) for note in html.notes]
     logo = page_logo(look)
-    shown = reader.kept("png", logo.png, "", logo.width * _PIXEL) if logo else None
+    shown = reader.kept("png", logo.png, "", logo.width * _LOGO_PIXEL) if logo else None
     return Document(post, blocks, notes, reader.files, shown, look.color, look.color and legible_on(WHITE, look.color))
 
 
@@ -197,7 +197,7 @@ class _Reader:
 
     def _chart_caption(self, image: Element) -> list[Span]:
         name = self.pictures.get(image.get("src"), "")
-        return [Text(self.chart_captions.get(name, image.get("alt", "")))] if _is_chart(name) else []
+        return [Text(self.chart_captions[name])] if name in self.chart_captions else []
 
     def _picture(self, image: Element) -> Span:
         """One that lies on another site is named by its words and its address."""
@@ -208,17 +208,14 @@ class _Reader:
         if kind == "jpeg" and b"Exif" in data[:64]:  # not every reader turns a picture as its camera asks
             data = as_jpeg(data)
         width, height = upright_size(data)  # a damaged one raises OSError, which fails its article
-        widest, highest = _CHART_BOX if _is_chart(name) else _COVER_BOX if name == self.post.cover else _PICTURE_BOX
+        boxes = dict.fromkeys(self.chart_captions, _CHART_BOX) | {self.post.cover: _COVER_BOX}
+        widest, highest = boxes.get(name, _PICTURE_BOX)
         return self.kept(kind, data, alt, min(widest, width * _PIXEL, highest * width / height))
 
     def kept(self, kind: str, data: bytes, alt: str, width: float) -> Picture:
         file = f"{len(self.files)}.{kind}"
         self.files[file] = data
         return Picture(file, alt, width)
-
-
-def _is_chart(name: str) -> bool:
-    return name.startswith("table-chart-")
 
 
 def _side(column: tuple[Element, ...], place: int) -> str:

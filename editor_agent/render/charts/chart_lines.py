@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count, groupby
 
@@ -121,12 +120,11 @@ def draw_charts(article: Article, text: str) -> dict[str, bytes]:
 
 
 def chart_captions(article: Article, text: str) -> dict[str, str]:
-    """What each chart shows, by its file name."""
-    captions = {}
-    for found, table in _in_text(article, text):
-        if table and table.plan and table.plan.subject:
-            with suppress(InDoubt):
-                captions[found["name"]] = _caption(article, chart_of(table.plan, table.cells))
+    """Each chart's number and subject, by its file name."""
+    captions, label = {}, profile(article.assignment.language).labels.chart
+    for number, (found, table) in enumerate(_in_text(article, text), 1):
+        subject = table.plan.subject_and_unit if table and table.plan and table.plan.subject else ""
+        captions[found["name"]] = " · ".join(filter(None, [f"{label} {number}", subject]))
     return captions
 
 
@@ -210,12 +208,8 @@ def _is_ours(article: Article, alt: str) -> bool:
 def _alt(article: Article, chart: Chart) -> str:
     rows = [f"{label} {' / '.join(s.texts[row] for s in chart.series)}" for row, label in enumerate(chart.labels)]
     shown = rows if len(rows) <= 8 else [*rows[:2], "…", *rows[-2:]]  # the table stands beside it
-    return escape(f"{_caption(article, chart)}. {'; '.join(shown)}")
-
-
-def _caption(article: Article, chart: Chart) -> str:
     title = ". ".join(filter(None, [chart.title, chart.subtitle]))
-    return f"{profile(article.assignment.language).labels.chart}: {title}"
+    return escape(f"{profile(article.assignment.language).labels.chart}: {title}. {'; '.join(shown)}")
 
 
 def _source(article: Article, table: Table) -> str:

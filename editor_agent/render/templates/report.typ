@@ -149,12 +149,14 @@
 #show footnote.entry: it => {
   set text(font: sans, size: 8.5pt, fill: soft)
   set par(justify: false, leading: 0.55em)
+  // Or the day of an Arabic or Hebrew date would cling to the Latin name before it.
+  show regex(", \d+ [\p{Arabic}\p{Hebrew}]"): date => sym.rlm + date
   let number = counter(footnote).at(it.note.location()).first()
   grid(columns: (2.2em, 1fr), link(it.note.location(), numbering("[1]", number)), it.note.body)
 }
 
 #if article.logo != none { block(below: 1.8em, spans((article.logo,))) }
-#title()
+#title(article.title)
 #text(font: sans, size: 9.5pt, fill: soft, article.byline)
 #block(above: 1em, below: 1.6em, line(length: 100%, stroke: 1.5pt + brand))
 
