@@ -109,13 +109,23 @@ def _edited(text: str, edits: list[tuple[re.Match[str], str]], additions: dict[i
 def draw_charts(article: Article, text: str) -> dict[str, bytes]:
     """Each chart's PNG by its file name. The text must have been through `with_charts_in_step`."""
     pictures, language = {}, article.assignment.language
+    palette = palette_of(article.topic, article.look.color)
     for found, table in _in_text(article, text):
         if table and table.is_vouched_for and table.plan and table.plan.subject:
             from editor_agent.render.charts.picture import draw_chart
 
             chart = chart_of(table.plan, table.cells)
-            pictures[found["name"]] = draw_chart(chart, _source(article, table), palette_of(article.topic), language)
+            pictures[found["name"]] = draw_chart(chart, _source(article, table), palette, language)
     return pictures
+
+
+def chart_captions(article: Article, text: str) -> dict[str, str]:
+    """Each chart's number and subject, by its file name."""
+    captions, label = {}, profile(article.assignment.language).labels.chart
+    for number, (found, table) in enumerate(_in_text(article, text), 1):
+        subject = table.plan.subject_and_unit if table and table.plan and table.plan.subject else ""
+        captions[found["name"]] = " · ".join(filter(None, [f"{label} {number}", subject]))
+    return captions
 
 
 def charts_with_file_titles(article: Article, text: str) -> list[str]:
