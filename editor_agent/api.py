@@ -58,6 +58,7 @@ def write_batch(
     link: str | Sequence[str] = (),
     outline: Place | None = None,
     quick: bool = False,
+    pictures: Place | None = None,
     every: str | None = None,
     pick: int | None = None,
     round_up: str | None = None,
@@ -76,7 +77,8 @@ def write_batch(
     settings = given or Settings.load(model=model)
     options: dict[str, Any] = {"sources": sources, "web": web, "lang": lang, "words": words, "brief": brief}
     options |= {"site": site, "not_site": not_site, "link": link, "outline": read_outline_file(outline)}
-    options |= {"style": read_text(Path(style)) if style else "", "quick": quick, **edition_options(every, recent)}
+    options |= {"style": read_text(Path(style)) if style else "", "quick": quick, "pictures": pictures}
+    options |= edition_options(every, recent)
     if round_up or isinstance(topics, str | PathLike):
         places = [str(topics)] if isinstance(topics, str | PathLike) else list(topics)
         assignments = read_topics(places, options, partial(Reporter("", watcher), "notice"))

@@ -190,6 +190,7 @@ def assign(
     item: str = "",
     published: str = "",
     quick: bool = False,
+    pictures: str | PathLike[str] | None = None,
 ) -> Assignment:
     """Validate a topic and its options. `style` and `outline` are their files' text."""
     topic, brief, style = one_line(topic), printable(brief).strip(), printable(style).strip()
@@ -235,7 +236,19 @@ def assign(
         item=item,
         published=published,
         quick=quick,
+        pictures=_pictures(str(pictures or ""), may_go_online=web or not places),
     )
+
+
+def _pictures(given: str, may_go_online: bool) -> str:
+    if given.strip().lower() == COMMONS:
+        if not may_go_online:
+            raise UsageError(say("commons-needs-web"))
+        return COMMONS
+    folder = Path(given).expanduser()
+    if given and not folder.is_dir():
+        raise UsageError(say("pictures-not-a-folder", given=repr(given)))
+    return given and str(folder.resolve())
 
 
 def _domains(given: str | Sequence[str]) -> list[str]:

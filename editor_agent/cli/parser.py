@@ -123,6 +123,7 @@ def _writing_options(parser: Parser) -> None:
     add("--brief", default="", metavar="TEXT", help="what the article should say or stress; it counts as a source")
     add("--link", action="append", default=[], metavar="URL", help="link to this where it fits; may be repeated")
     add("--style", type=Path, metavar="FILE", help="instructions or sample posts for the voice")
+    add("--pictures", metavar="commons|DIR", help="illustrate it from Wikimedia Commons, or from this folder")
     add("--recent", choices=["day", "week", "month", "year"], help="use only web sources this recent")
     add(
         "--quick",

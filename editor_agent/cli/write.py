@@ -142,7 +142,7 @@ def graph(args: Namespace) -> int:
 
 
 def _options(args: Namespace) -> dict[str, Any]:
-    names = ("lang", "words", "brief", "sources", "web", "recent", "site", "not_site", "link", "quick")
+    names = ("lang", "words", "brief", "sources", "web", "recent", "site", "not_site", "link", "quick", "pictures")
     options = {name: getattr(args, name) for name in names}
     return options | {"style": read_text(args.style) if args.style else ""}
 

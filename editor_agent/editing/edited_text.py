@@ -12,7 +12,13 @@ from editor_agent.editing.footnotes import footnotes, names_given, predecessor
 from editor_agent.factcheck import Text
 from editor_agent.language import Language
 from editor_agent.language.wording import best_passages, leans_on_previous
-from editor_agent.render.markdown import DEFINITION, close_to_sources_note, end_of_lead, split_front_matter
+from editor_agent.render.markdown import (
+    DEFINITION,
+    close_to_sources_note,
+    end_of_lead,
+    split_front_matter,
+    without_captions,
+)
 
 _SAME_LINE = 0.75
 _NO_PROSE = re.compile(DEFINITION.pattern + r"|^\{\{[<%].*\}\}$|^<iframe\b.*")
@@ -35,7 +41,7 @@ def _in_context(sentences: list[Sentence], language: Language) -> Iterator[tuple
 
 
 def _lead_and_body(markdown: str) -> tuple[str, str]:
-    prose = _NO_PROSE.sub("", markdown)
+    prose = _NO_PROSE.sub("", without_captions(markdown))  # the check cannot see what a picture shows
     return prose[: end_of_lead(prose)], prose[end_of_lead(prose) :]
 
 

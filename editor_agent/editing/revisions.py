@@ -23,7 +23,7 @@ from editor_agent.holds import FROM_OUTSIDE, UNSUPPORTED, Hold
 from editor_agent.language import in_script
 from editor_agent.messages import joined, say
 from editor_agent.render.charts.chart_lines import CHART, with_charts_in_step, with_tables_known
-from editor_agent.render.markdown import with_draft_flag
+from editor_agent.render.markdown import with_draft_flag, without_captions
 from editor_agent.runs.workspace import Workspace
 from editor_agent.storage.old_formats import read_article
 from editor_agent.storage.output_folder import OutputFolder, text_hash
@@ -36,6 +36,8 @@ from editor_agent.writer.headlines import (
     with_headlines,
 )
 from editor_agent.writer.job import Job
+
+_OUR_PICTURE = re.compile(r"(?m)^!\[.*\]\(picture-\d+\.jpg\)")
 
 
 def as_it_stands(outputs: OutputFolder, slug: str) -> tuple[Article, str]:
@@ -125,7 +127,7 @@ def _with_new_body(job: Job, old: Article, text: str, request: RevisionRequest) 
     if request.action == "remove":
         if len(sections) == 1:
             raise ArticleError(say("last-section"))
-        if has_embeds(CHART.sub("", theirs)):
+        if has_embeds(_OUR_PICTURE.sub("", CHART.sub("", without_captions(theirs)))):
             raise ArticleError(say("section-has-own-parts"))
         del sections[place]
         return replace(old, sections=sections), with_section(text, old, place, None), []

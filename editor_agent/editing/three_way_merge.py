@@ -12,11 +12,13 @@ from difflib import SequenceMatcher
 from editor_agent.errors import ArticleError
 from editor_agent.language import UNSPACED
 from editor_agent.messages import say
+from editor_agent.render.markdown import CAPTION, without_captions
 
 _ADDRESS = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 _EMBED = rf"(?:<!--(?s:.*?)-->|\{{\{{[<%].*?[>%]\}}\}}|<iframe\b.*?</iframe>|!\[[^\]\n]*\]{_ADDRESS})"
 _NOTE = r"\[\^[\w-]+\]:.*(?:\n+(?: {4}|\t).*)*"
-_OWN = rf"^(?:(?:{_EMBED}[ \t]*)+|{_NOTE})(?:\n+|\Z)|{_EMBED}|\[(?=[^\]\[^\n][^\]\[]*\]{_ADDRESS})|\]{_ADDRESS}"
+_BLOCK = rf"!\[.*\]\(.*\) *{CAPTION}|(?:{_EMBED}[ \t]*)+|{_NOTE}"
+_OWN = rf"^(?:{_BLOCK})(?:\n+|\Z)|{_EMBED}|\[(?=[^\]\[^\n][^\]\[]*\]{_ADDRESS})|\]{_ADDRESS}"
 _CODE = r"^ *(?P<fence>```+)(?s:.*?)^ *(?P=fence)|`[^`\n]+`"
 _MARK = r"\[\^(?P<name>[\w-]+)\]"
 _TOKEN = re.compile(rf"(?m){_CODE}|\\.|(?P<own>{_OWN})|{_MARK}|[^\W_{UNSPACED}]+|\s+|.")
@@ -26,7 +28,7 @@ WOULD_BREAK = say("would-break-link")
 
 
 def linked_words(text: str) -> list[str]:
-    return [" ".join(words.split()) for words in _LINK.findall(text)]
+    return [" ".join(words.split()) for words in _LINK.findall(without_captions(text))]
 
 
 def has_embeds(text: str) -> bool:

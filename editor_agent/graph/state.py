@@ -58,10 +58,11 @@ class Request(TypedDict):
     link: NotRequired[Annotated[list[str], EphemeralValue]]
     outline: NotRequired[Annotated[str, EphemeralValue]]
     quick: NotRequired[Annotated[bool, EphemeralValue]]
+    pictures: NotRequired[Annotated[str, EphemeralValue]]
 
 
 class Result(TypedDict):
-    """The article as text and as a record, and the PNGs that the text shows: cover.png, and its charts by name."""
+    """The article as text and as a record, and what the text shows: cover.png, and its other pictures by name."""
 
     markdown: str
     article: Article

@@ -19,6 +19,8 @@ from editor_agent.messages import say
 from editor_agent.render.jinja import render
 
 DEFINITION = re.compile(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)$")  # of a footnote
+# A caption is an emphasised line right under a picture. One with a footnote is a sentence like any other.
+CAPTION = r"\n(?!.*\[\^)(?:\*[^*\n].*\*|_[^_\n].*_) *$"
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
 
@@ -62,6 +64,14 @@ def linked(text: str, link: Link) -> str:
     """On the first place where its words stand whole."""
     words = rf"(?<![A-Za-z\d]){re.escape(link.words)}(?![A-Za-z\d])"
     return re.sub(words, lambda _: f"[{link.words}]({_address(link.url)})", text, count=1)
+
+
+def markdown_link(words: str, url: str) -> str:
+    return f"[{escape(words)}]({_address(url)})"
+
+
+def without_captions(markdown: str) -> str:
+    return re.sub(rf"(?m)^(!\[.*\]\(.*\)) *{CAPTION}", r"\1", markdown)
 
 
 def _address(url: str) -> str:
@@ -109,9 +119,9 @@ def footnote(number: int, source: Source, article: Article) -> str:
 def citation(source: Source, language: Language, name: str = "") -> str:
     """`name` takes the place of its title."""
     title = name or escape(source.title)
-    link = f"[{title}]({_address(source.address)})" if source.address else title
+    named = f"[{title}]({_address(source.address)})" if source.address else title
     page = source.page and profile(language).labels.page.format(source.page)
-    return ", ".join(filter(None, [link, escape(source.site), source.date, page]))
+    return ", ".join(filter(None, [named, escape(source.site), source.date, page]))
 
 
 def after_title(line: str, source: Source) -> str | None:
@@ -142,7 +152,7 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
 
 def end_of_lead(markdown: str) -> int:
     """It stands above the cover. Without one, it ends at a heading, a picture or a paragraph that has a footnote."""
-    found = re.search(r"(?m)^!\[.*\]\(cover\.png\)$|(?=^## )", markdown)
+    found = re.search(rf"(?m)^!\[.*\]\(cover\.png\)(?: *{CAPTION}|$)|(?=^## )", markdown)
     if not found or not found[0]:
         found = re.search(r"(?m)^(?=## |!\[|(?<![^\n]\n)(?:.+\n)*.*\[\^[\w-]+\](?!:))", markdown)
     return found.end() if found else 0

@@ -189,6 +189,7 @@ def ask(
     request: dict[str, Any],
     headers: dict[str, str],
     read: Callable[[Any], T],
+    optional: bool = False,
 ) -> T:
     price = ENGINES[service.name].price
 
@@ -198,7 +199,8 @@ def ask(
         return reply, Usage(1, cost=0 if is_free else price)
 
     name = f"{service.name} search"
-    return payer.pay(Call("search", name, request, send, read, lambda: price, rate, _CHOICE, CACHE_SECONDS))
+    choice = "" if optional else _CHOICE
+    return payer.pay(Call("search", name, request, send, read, lambda: price, rate, choice, CACHE_SECONDS, optional))
 
 
 def _exchange(service: Service, request: dict[str, Any], headers: dict[str, str]) -> dict[str, Any]:

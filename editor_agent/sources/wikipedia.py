@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -51,18 +52,32 @@ class Wikipedia:
         found = self._extracts(source.url.rpartition("/wiki/")[0], titles=source.title, redirects=1)
         return "\n".join(map(_text_of, found.get("pages", {}).values()))
 
+    @property
+    def base(self) -> str:
+        return profile(self.language).base
+
+    @property
+    def script(self) -> dict[str, object]:
+        """The parameters that have Chinese pages found in either script, and given in the article's."""
+        return {"variant": profile(self.language).search_locale[0], "converttitles": 1} if self.base == "zh" else {}
+
+    def aside(self, host: str, **parameters: object) -> Any:
+        """The whole reply of one of Wikimedia's sites, which the article can do without."""
+        given = self.settings.services["wikipedia"].url.removesuffix("/api.php").removesuffix("/w")
+        return self._ask(given or f"https://{host}", parameters, dict, optional=True)
+
     def _extracts(self, site: str, **which: object) -> Any:
-        parameters = {"action": "query", "format": "json", "prop": "extracts", "explaintext": 1, **which}
-        if (own := profile(self.language)).base == "zh":
-            parameters |= {"variant": own.search_locale[0], "converttitles": 1}
+        parameters = {"action": "query", "prop": "extracts", "explaintext": 1, **which, **self.script}
+        return self._ask(site, parameters, lambda reply: reply.get("query", {}))
+
+    def _ask(self, site: str, parameters: dict[str, object], read: Callable[[Any], Any], optional: bool = False) -> Any:
         settings, given = self.settings, self.settings.services["wikipedia"].url
         url = given if given.endswith("api.php") else f"{site}/w/api.php"
-        request = {"method": "GET", "url": url, "params": parameters}
+        request = {"method": "GET", "url": url, "params": {"format": "json", **parameters}}
         named = {"User-Agent": f"editor-agent/0.1 ({settings.contact})"} if settings.contact else {}
         rate = Rate.each_second(settings.search_rate) if given or named or settings.search_rps else _ANONYMOUS
         with _turns:
-            service = Service("wikipedia", site)
-            return ask(self.payer, service, rate, request, named, lambda reply: reply.get("query", {}))
+            return ask(self.payer, Service("wikipedia", site), rate, request, named, read, optional)
 
 
 def _address(site: str, title: str) -> str:

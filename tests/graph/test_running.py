@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -32,6 +33,12 @@ REQUEST = {"topic": "Tidal power", "words": 300}
 THREAD = {"configurable": {"thread_id": "one"}}
 
 
+def run_async(work):
+    """In a thread of its own, because the browser's tests keep an event loop running in this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, work).result()
+
+
 def test_invoke_gives_the_article_and_saves_no_folder(sim):
     result = build_agent().invoke(REQUEST)
     assert set(result) == {"markdown", "article", "cover", "charts"} and result["cover"].startswith(b"\x89PNG")
@@ -41,7 +48,7 @@ def test_invoke_gives_the_article_and_saves_no_folder(sim):
 
 
 def test_articles_can_be_awaited_side_by_side(sim):
-    results = asyncio.run(build_agent().abatch([REQUEST, REQUEST | {"topic": "潮汐发电"}]))
+    results = run_async(build_agent().abatch([REQUEST, REQUEST | {"topic": "潮汐发电"}]))
     assert [result["article"].assignment.language for result in results] == ["en", "zh"]
 
 
@@ -197,7 +204,7 @@ async def weather(city: str) -> str:
 def test_an_async_tool_is_a_source(sim, awaited):
     agent = build_agent(tools=[weather])
     if awaited:
-        asyncio.run(agent.ainvoke(REQUEST))
+        run_async(agent.ainvoke(REQUEST))
     else:
         write_article("Tidal power", words=300, agent=agent)
     assert re.search(r"\[\d+\] Lisbon has sunshine", sim.requests("write")[0].prompt)

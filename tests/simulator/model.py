@@ -9,7 +9,7 @@ import random
 import re
 
 from editor_agent.language import simplified
-from tests.simulator import chat, choices, peers
+from tests.simulator import analyst, chat, choices, peers
 from tests.simulator.web import PEOPLE, WORDS, ZH_NAMES, ZH_WORDS, is_chinese
 
 HEADINGS = {
@@ -47,6 +47,8 @@ def answer(request, plant=0):
     if step == "trial" and body.get("tools"):
         last = body["messages"][-1]
         return last["content"] if last["role"] == "tool" else [("calculate", {"expression": "17 * 23"})]
+    if step == "analyse":
+        return analyst.analyse(body)
     if step == "chat":
         return chat.chat(body)
     steps = {"judge": judge, "revise": chat.revise}
@@ -63,6 +65,10 @@ def passages(prompt):
 
 
 def sentences(text):
+    if text.startswith("SELECT "):
+        return analyst.told(text)
+    if text.startswith('The table "'):  # its description
+        return []
     lines = [line for line in re.sub(r"(?s)```.*?```", "", text).splitlines() if not line.startswith(("#", "|"))]
     found = [each.strip() for line in lines for each in re.split(r"(?<=[。！？])|(?<=[a-z\d)][.!?]) +(?=[A-Z])", line)]
     return [each for each in found if length(each) >= 4 and not each.endswith("...")]

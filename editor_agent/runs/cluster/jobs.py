@@ -9,7 +9,7 @@ from typing import Any
 
 from procrastinate.schema import SchemaManager
 
-from editor_agent.assignment import Assignment, is_url
+from editor_agent.assignment import COMMONS, Assignment, is_url
 from editor_agent.errors import ArticleError, BudgetSpent, Crashing, Outage, RunStopped, UsageError
 from editor_agent.messages import from_stored, say, to_stored
 from editor_agent.runs.attempt import cause_of
@@ -37,6 +37,8 @@ def refuse_local_sources(assignment: Assignment) -> None:
     for place in assignment.sources:
         if not is_url(place):
             raise UsageError(say("workers-cannot-read", path=place))
+    if assignment.pictures not in ("", COMMONS):
+        raise UsageError(say("workers-cannot-read", path=assignment.pictures))
 
 
 def failed(error: Exception, settings: Settings) -> dict[str, Any]:

@@ -129,18 +129,12 @@ def _table(sheet: SheetRows, name: str, layout: _Layout, usual_mark: str) -> She
     columns = [column for part in parts for column in part.columns]
 
     inside = range(body[0] - 1, body[-1] + 2)
-    left_out = {
-        "rows-hidden": sorted(number for number in sheet.hidden if number in inside),
-        "rows-struck": sorted(number for number in sheet.struck if number in inside),
-        "rows-of-totals": sorted(totals),
-        "rows-of-headings": list(groups),
-    }
-    counted = [say(code, count=len(rows), rows=_listed(rows)) for code, rows in left_out.items() if rows]
+    counted = _left_out(sheet, inside, sorted(totals), list(groups))
     lines = [f"Above it: {title}" for title in list(layout.titles.values())[:1] if title]
     lines += [line for part in parts for line in part.lines]
     lines += [f"Below it: {' '.join(notes)[:600]}"] if notes else []
     lines += [f"Not in the table: {joined(counted)}."] if counted else []
-    for number in left_out["rows-of-totals"][-_SHOWN:]:
+    for number in sorted(totals)[-_SHOWN:]:
         lines.append(f"The sheet's row {number}: {row_line([sheet.rows[number][column] for column in headings])}")
     if repeats := len(kept) - len(set(zip(*(column.values for column in columns), strict=True))):
         lines.append(f"{repeats} rows are exactly like an earlier one.")
@@ -156,6 +150,19 @@ def _table(sheet: SheetRows, name: str, layout: _Layout, usual_mark: str) -> She
         range(min(headings), max(headings) + 1),
         is_long,
     )
+
+
+def _left_out(sheet: SheetRows, inside: range, totals: list[int], headings: list[int]) -> list[str]:
+    counted: list[str] = []
+    if hidden := sorted(number for number in sheet.hidden if number in inside):
+        counted.append(say("rows-hidden", count=len(hidden), rows=_listed(hidden)))
+    if struck := sorted(number for number in sheet.struck if number in inside):
+        counted.append(say("rows-struck", count=len(struck), rows=_listed(struck)))
+    if totals:
+        counted.append(say("rows-of-totals", count=len(totals), rows=_listed(totals)))
+    if headings:
+        counted.append(say("rows-of-headings", count=len(headings), rows=_listed(headings)))
+    return counted
 
 
 def _readings_and_totals(
