@@ -1,5 +1,5 @@
-"""A second process, which reads web pages, chooses dossiers and draws covers. That is a third of a batch's work, and
-all of it holds Python's interpreter lock. And a page that crashes the parser takes no article with it.
+"""A second process, which reads web pages, chooses dossiers, runs queries and draws covers. That is a third of a
+batch's work, and holds Python's interpreter lock. And a page that crashes the parser takes no article with it.
 
 `multiprocessing` would run a program's main script again, and its workers outlive a parent that is killed. This one
 ends with its standard input."""

@@ -9,7 +9,7 @@ import msgspec
 from editor_agent.article import Article, Passage, Source
 from editor_agent.draft import plain
 from editor_agent.errors import BadReply
-from editor_agent.language import fold, in_other_language, in_script, join_sentences, one_line
+from editor_agent.language import fold, in_other_language, in_script, join_sentences, one_line, profile
 from editor_agent.messages import say
 from editor_agent.models.replies import json_object
 from editor_agent.pictures.candidate import Candidate
@@ -102,7 +102,9 @@ def _caption(taken: _Taken, candidate: Candidate, article: Article) -> str:
     if not is_usable or in_other_language(words, _head(article)):
         words = candidate.name
     is_dated = words and re.fullmatch(r"\d{4}", year) and year in candidate.record and year not in words
-    return in_script(f"{words} ({year})" if is_dated else words, article.assignment.language)
+    language = article.assignment.language
+    comma = "，" if profile(language).counts_characters else ", "
+    return in_script(words + comma + year if is_dated else words, language)
 
 
 def _is_in(text: str, words: str) -> bool:

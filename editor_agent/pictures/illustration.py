@@ -7,6 +7,7 @@ from pathlib import Path
 from editor_agent.article import Article
 from editor_agent.assignment import COMMONS
 from editor_agent.draft import escape
+from editor_agent.language import Language, profile
 from editor_agent.messages import say
 from editor_agent.pictures.candidate import Candidate
 from editor_agent.pictures.choices import Choice, choose, names_to_look_up
@@ -88,12 +89,12 @@ def _placed(job: Job, article: Article, choices: list[Choice], notices: list[str
             notices.append(say("picture-left-out", picture=candidate.file, cause=error))
             continue
         placed[section] = candidate
-        yield Picture(file, data, _figure(job, choice, file), heading)
+        yield Picture(file, data, figure(choice, file, job.language.tag), heading)
 
 
-def _figure(job: Job, choice: Choice, file: str) -> str:
+def figure(choice: Choice, file: str, language: Language) -> str:
     """It is always called a file picture, so that nobody takes it for one of the event."""
-    said = job.language.labels.file_picture.format(choice.words).rstrip(":： \u00a0")
-    stop = "。" if job.language.counts_characters else ". "
+    said = profile(language).labels.file_picture.format(choice.words).rstrip(":： \u00a0")
+    stop = "。" if profile(language).counts_characters else ". "
     caption = stop.join(filter(None, [escape(said), choice.candidate.credit]))
     return f"![{escape(choice.words or said)}]({file})\n*{caption}*"

@@ -20,7 +20,7 @@ from editor_agent.render.jinja import render
 
 DEFINITION = re.compile(r"(?m)^\[\^([\w-]+)\]:[ \t]*(.*)$")  # of a footnote
 # A caption is an emphasised line right under a picture. One with a footnote is a sentence like any other.
-CAPTION = r"\n(?!.*\[\^)(?:\*[^*\n].*\*|_[^_\n].*_) *$"
+CAPTION = r"\n(?!.*(?<!\\)\[\^)(?:\*[^*\n].*\*|_[^_\n].*_) *$"
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
 

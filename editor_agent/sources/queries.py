@@ -43,8 +43,9 @@ class Tables:
         query = printable(query).strip().rstrip("; \n")
         if query.upper().startswith(DESCRIBE):
             return self._description(query[len(DESCRIBE) :].strip())
+        files = [index.absolute() for index in self.indexes]  # the helper may have begun in another folder
         try:
-            result = in_helper(run_query, self.indexes, list(self.stored), query, seconds=3 * QUERY_SECONDS)
+            result = in_helper(run_query, files, list(self.stored), query, seconds=3 * QUERY_SECONDS)
         except HelperEnded:
             raise ValueError(say("query-too-slow", seconds=QUERY_SECONDS)) from None
         rows = [row_line(result.header), row_line(["---"] * len(result.header)), *map(row_line, result.rows)]

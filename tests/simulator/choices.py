@@ -65,3 +65,20 @@ def chart(prompt, _chinese):
     ]
     words = {"headline": f"{header[1]}, {rows[0][0]}–{rows[-1][0]}", "subject": header[1]}
     return json.dumps(words | {"labels": 1, "series": [{"number": 2}], "points": points, "decimal_mark": "."})
+
+
+def picture_names(prompt, _chinese):
+    """The first two words of the text, which are its topic's."""
+    return " ".join(prompt.partition("<text>")[2].partition("</text>")[0].replace(":", " ").split()[:2])
+
+
+def pictures(prompt, _chinese):
+    """It takes them all, for every other section, and quotes whatever comes first."""
+    article_says = re.search(r"Section 1: (.*)", prompt)[1][:40]
+    offers = re.findall(r"(?m)^Picture (\d+), .*\n(?:Looked.*\nWikipedia page: (.*)\n)?((?:.+\n)+)", prompt)
+    taken = []
+    for number, page, record in offers:
+        words = max(record.splitlines(), key=len).partition(": ")[2]
+        quoted = {"article_says": article_says, "page_says": page, "record_says": words, "caption": words}
+        taken.append({"picture": int(number), "section": 2 * int(number) - 1, **quoted})
+    return json.dumps({"take": taken})

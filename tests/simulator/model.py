@@ -55,6 +55,7 @@ def answer(request, plant=0):
     steps |= {"figures": figures, "contrary": lambda *_: "NONE", "mend": mends}
     steps |= {"links": choices.links, "pick": choices.pick, "update": choices.update, "chart": choices.chart}
     steps |= {"coverage": choices.coverage, "ideas": choices.ideas, "story": story}
+    steps |= {"picture-names": choices.picture_names, "pictures": choices.pictures}
     return steps[step](asked, chinese) if step in steps else peers.answer(json.dumps(body["messages"]))
 
 

@@ -4,6 +4,7 @@ import io
 
 import docx
 import docx.document
+import openpyxl
 from PIL import Image
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
@@ -72,3 +73,10 @@ def printed(pages, **options):
         canvas.showPage()
     canvas.save()
     return file.getvalue()
+
+
+def workbook(rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return saved(book)

@@ -1,7 +1,7 @@
 """A grid of cells as a Markdown table in which each figure stands under its whole heading."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from editor_agent.language import one_line
 from editor_agent.limits import MAX_COLUMNS
@@ -81,10 +81,15 @@ def _is_banner(row: list[str]) -> bool:
 
 
 def _is_a_preamble(rows: list[list[str]]) -> bool:
-    """Whether the first row stands above the headings, with notes such as "Prepared by: …" and "Unit: …"."""
-    first, below = rows[0], [*rows[1:], []][0]
-    is_sparser = len(set(first) - {""}) < len(set(below) - {""}) and not any(map(is_figure, below))
-    return is_sparser and bool(re.search(r"\D[:：]", first[0]))
+    """Whether the first row stands above the headings. It is emptier than they are, and either holds notes such as
+    "Unit: …", or has a title under it, or has words only at its two ends, as a printed page's head has."""
+    first, below = rows[0], list(takewhile(lambda row: not any(map(is_figure, row)), rows[1:8]))
+    filled = len(set(first) - {""})
+    if not first[0] or not any(filled < len(set(row) - {""}) for row in below):
+        return False
+    stands_apart = _is_banner(below[0]) or not any(first[1:-1])
+    is_fuller_below = filled < len(set(below[0]) - {""})
+    return (stands_apart and 2 * filled <= len(first)) or (is_fuller_below and bool(re.search(r"\D[:：]", first[0])))
 
 
 def _count_header_rows(rows: list[list[str]]) -> int:

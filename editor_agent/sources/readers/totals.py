@@ -38,11 +38,13 @@ def _emptiness(columns: list[Column]) -> dict[int, float]:
     """For each row with a gap, the share that it lacks of what says which thing a row is about."""
     usual = [each for each in columns if each.values.count(None) <= (1 - _USUALLY) * len(each.values)]
     gaps = Counter(place for each in usual for place, value in enumerate(each.values) if value is None)
-    labels = [each for each in usual if not each.is_number]
-    return {
-        place: count / (count + sum(each.values[place] is not None for each in labels))
-        for place, count in sorted(gaps.items())
-    }
+    kept: Counter[int] = Counter()
+    for column in (each for each in usual if not each.is_number and gaps):
+        in_full_rows = {value for place, value in enumerate(column.values) if place not in gaps}
+        is_a_list = 0 < 3 * len(in_full_rows) <= len(column.values) - len(gaps)  # so that any other word is no member
+        for place in gaps:
+            kept[place] += column.values[place] in in_full_rows if is_a_list else column.values[place] is not None
+    return {place: count / (count + kept[place]) for place, count in sorted(gaps.items())}
 
 
 def _with_gaps(measures: list[list[float]], emptiness: dict[int, float], known: set[int]) -> set[int]:
