@@ -1,6 +1,7 @@
 """The publication's look, which covers, charts and every route share."""
 
 import io
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -60,7 +61,7 @@ def _color(given: str) -> str:
 
 def _logo(given: str) -> str:
     """The whole path, since an article's cover may be drawn again from another folder."""
-    path = str(Path(given).expanduser().absolute())
+    path = os.path.abspath(os.path.expanduser(given))
     if not open_logo(logo_file(path)):
         raise UsageError(say("logo-unusable", megabytes=_LOGO_MEGABYTES, path=path))
     return path

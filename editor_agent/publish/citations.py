@@ -12,6 +12,7 @@ from editor_agent.render.html import outside_code
 from editor_agent.render.markdown import DEFINITION, after_title
 
 _OUR_DATE = re.compile(r"(?<=, )(\d{4}-\d\d)(-\d\d)?(?=(, [^,()]*)?$)")  # last in a footnote, or before the page
+_RIGHT_TO_LEFT_MARK = "\u200f"
 _TABLE = r"^\|.*\|\n\|[ :|-]+\|(?:\n\|.*\|)+$"
 _ROW_AND_MARKS = re.compile(r"(.*?) *((?:\[\^[\w-]+\])*) *\|")
 
@@ -53,6 +54,10 @@ def unnamed_notice(titles: list[str]) -> str:
     return say("file-unnamed", titles=", ".join(f"“{one_line(title)}”" for title in titles)) if titles else ""
 
 
+def is_right_to_left(profile: Profile) -> bool:
+    return profile.script in ("Arab", "Hebr")
+
+
 def for_readers(markdown: str, profile: Profile) -> str:
     notes = dict(DEFINITION.findall(markdown))
     markdown = outside_code(markdown, _TABLE, lambda table: _with_sources_apart(table[0], notes, profile))
@@ -63,7 +68,9 @@ def _with_date_in_words(note: str, profile: Profile) -> str:
     def in_words(found: re.Match[str]) -> str:
         with suppress(ValueError):
             day = date.fromisoformat(found[1] + (found[2] or "-01"))
-            return profile.day(day) if found[2] else profile.month(day)
+            words = profile.day(day) if found[2] else profile.month(day)
+            # Without the mark, the day would cling to the Latin name before it.
+            return _RIGHT_TO_LEFT_MARK + words if is_right_to_left(profile) else words
         return found[0]
 
     return _OUR_DATE.sub(in_words, note)

@@ -78,6 +78,7 @@ class Rule(Struct, tag=True):
 class Table(Struct, tag=True):
     rows: list[list[list[Span]]]  # the header first
     sides: list[str]  # of each column: "left", "center", "right", or empty for where lines begin
+    source: list[Span] = []  # the line under it
 
 
 class Quote(Struct, tag=True):
@@ -111,10 +112,6 @@ class Document:
     def byline(self) -> str:
         return " · ".join(filter(None, [self.post.profile.day(self.post.date), self.post.author]))
 
-    @property
-    def is_right_to_left(self) -> bool:
-        return self.post.profile.script in ("Arab", "Hebr")
-
 
 def document_of(post: Post, article: Article, look: Look) -> Document:
     """A drawn cover is left out, because it only repeats the title above it."""
@@ -141,7 +138,17 @@ class _Reader:
     files: dict[str, bytes] = field(default_factory=dict)
 
     def blocks(self, parent: Element) -> list[Block]:
-        return [self._block(element) for element in parent]
+        blocks: list[Block] = []
+        for element in parent:
+            if blocks and isinstance(table := blocks[-1], Table) and not table.source and self._is_source_line(element):
+                table.source = self.spans(element)
+            else:
+                blocks.append(self._block(element))
+        return blocks
+
+    def _is_source_line(self, element: Element) -> bool:
+        opening = self.post.labels.chart_source.partition("{}")[0]
+        return bool(element.tag == "p" and element.text_content().startswith(opening))
 
     def _block(self, element: Element) -> Block:
         match element.tag:

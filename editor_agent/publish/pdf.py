@@ -50,7 +50,7 @@ def _for_the_template(document: Document) -> dict[str, object]:
         "language": post.profile.base,
         "region": "TW" if post.language == "zh-Hant" else None,
         "cjk_font": cjk_family(post.language),
-        "is_right_to_left": document.is_right_to_left,
+        "is_right_to_left": post.is_right_to_left,
         "color": document.color,
         "accent": document.accent,
         "logo": document.logo,

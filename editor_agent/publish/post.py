@@ -23,7 +23,7 @@ from editor_agent.language import (
     printable,
     profile,
 )
-from editor_agent.publish.citations import Files, for_readers
+from editor_agent.publish.citations import Files, for_readers, is_right_to_left
 from editor_agent.publish.outcome import Outcome
 from editor_agent.publish.records import checksum
 from editor_agent.publish.released import without_source_lines
@@ -69,6 +69,10 @@ class Post:
     @property
     def profile(self) -> Profile:
         return profile(self.language)
+
+    @property
+    def is_right_to_left(self) -> bool:
+        return is_right_to_left(self.profile)
 
     @property
     def without_cover(self) -> str:

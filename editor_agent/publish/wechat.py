@@ -59,7 +59,8 @@ def text_of(
     notes = [_for_the_editor(note.html) for note in html.notes]
     shown = logo and {"address": address_of(logo.png), "width": logo.width}
     text = render("wechat-text.html", overrides, post=post, body=_for_the_editor(html.body), notes=notes, logo=shown)
-    style = render("wechat.css", overrides, accent=look.color and legible_on(_TINT, look.color))
+    accent = look.color and legible_on(_TINT, look.color)
+    style = render("wechat.css", overrides, accent=accent, side="right" if post.is_right_to_left else "left")
     return Markup(_INLINER.inline_fragment(text, style))
 
 
@@ -90,7 +91,8 @@ def _for_the_editor(html: str) -> Markup:
 
 
 def fitted_cover(data: bytes) -> bytes:
-    """Cropped about its centre. A card of the first design would lose words, so its plain left edge is widened."""
+    """A card is cropped about its centre, and a taller picture nearer its top, where the heads are. A card of the
+    first design would lose words, so its plain left edge is widened."""
     picture = _open(data, "the cover")
     width, height = round(picture.width * COVER[1] / picture.height), COVER[1]
     ground = picture.crop((0, 0, 1, picture.height)).getcolors(1)
@@ -99,7 +101,8 @@ def fitted_cover(data: bytes) -> bytes:
         # Averaging four samples is as smooth as a filter, in half the time.
         fitted.paste(picture.resize((2 * width, 2 * height), Image.Resampling.NEAREST).reduce(2), (COVER[0] - width, 0))
     else:
-        fitted = ImageOps.fit(picture, COVER, Image.Resampling.HAMMING)
+        is_tall = picture.height > 0.6 * picture.width
+        fitted = ImageOps.fit(picture, COVER, Image.Resampling.HAMMING, centering=(0.5, 0.25 if is_tall else 0.5))
     return _jpeg(fitted)
 
 

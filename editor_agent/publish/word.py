@@ -42,6 +42,7 @@ from editor_agent.publish.folder import Bundle
 Element = Any  # of Word's XML
 
 _INK, _SOFT, _LINK = RGBColor(0x1F, 0x21, 0x26), RGBColor(0x5C, 0x5F, 0x67), RGBColor(0xA8, 0x3A, 0x22)
+_HAIRLINE = "C9C8C3"
 _EAST_ASIAN = {"zh": "Microsoft YaHei", "zh-Hant": "Microsoft JhengHei", "ja": "Yu Gothic", "ko": "Malgun Gothic"}
 _STYLES = re.compile(
     r"Normal( Table)?|Default Paragraph Font|No List|Light List|(Title|Subtitle|Quote|Heading [123])( Char)?"
@@ -74,14 +75,14 @@ def bundle(content: Document, name: str) -> Bundle:
         paragraph._p.append(_element("w:bookmarkStart", id=number, name=f"fn{number}"))
         paragraph._p.append(_element("w:bookmarkEnd", id=number))
         writer.inline(paragraph, note)
-    if content.is_right_to_left:
+    if post.is_right_to_left:
         _set_right_to_left(document)
     return Bundle(f"{name}.docx", {f"{name}.docx": _saved(document)})
 
 
 def _blank(content: Document) -> Any:
     post = content.post
-    document: Any = docx.Document(io.BytesIO(_template(post.language, content.is_right_to_left)))
+    document: Any = docx.Document(io.BytesIO(_template(post.language, post.is_right_to_left)))
     if content.color:
         _set_colors(document.styles, content.color[1:], content.accent[1:])
     about = document.core_properties
@@ -123,8 +124,17 @@ def _template(language: Language, is_right_to_left: bool) -> bytes:
     for name in ("Title", "Subtitle", "Heading 1", "Heading 2", "Heading 3"):
         styles[name].font.color.rgb = _INK
         styles[name].paragraph_format.space_after = Pt(6)
+    _rule_the_rows(styles["Light List"].element)
     _set_language(styles.element, language, is_right_to_left)
     return _saved(document)
+
+
+def _rule_the_rows(table_style: Element) -> None:
+    """In the place of its bands, which LibreOffice draws as a box around every other cell."""
+    for band in table_style.xpath("w:tblStylePr[starts-with(@w:type, 'band')]"):
+        table_style.remove(band)
+    [borders] = table_style.xpath("w:tblPr/w:tblBorders")
+    borders[:] = [_element(f"w:{side}", val="single", sz=4, color=_HAIRLINE) for side in ("bottom", "insideH")]
 
 
 def _set_language(styles: Element, language: Language, is_right_to_left: bool) -> None:
@@ -204,14 +214,17 @@ class _Writer:
     def _table(self, block: Table) -> None:
         table = self.document.add_table(len(block.rows), len(block.sides), "Light List")
         table.rows[0]._tr.get_or_add_trPr().append(_element("w:tblHeader"))
-        aligned = _MIRRORED if self.content.is_right_to_left else _ALIGNED
+        aligned = _MIRRORED if self.content.post.is_right_to_left else _ALIGNED
         for row, cells in zip(table.rows, block.rows, strict=True):
             for place, cell, side in zip(row.cells, cells, block.sides, strict=True):
                 paragraph = place.paragraphs[0]
                 paragraph.style, paragraph.alignment = "Cell", aligned.get(side)
                 paragraph.paragraph_format.keep_with_next = len(block.rows) < 15  # a short table stays on one page
                 self.inline(paragraph, cell)
-        self.document.add_paragraph(style="Cell")
+        under = self.document.add_paragraph(style="Caption" if block.source else "Cell")
+        if block.source:
+            under.alignment, under.paragraph_format.space_before = WD_ALIGN_PARAGRAPH.LEFT, Pt(6)
+            self.inline(under, block.source)
 
     def inline(self, paragraph: Any, spans: list[Span]) -> None:
         for span in spans:
@@ -286,7 +299,7 @@ def _kind(sign: str) -> str:
         return "R"
     if sign in "()":
         return sign
-    return {"L": "L", "EN": "0"}.get(unicodedata.bidirectional(sign), ".")
+    return {"L": "L", "R": "R", "EN": "0"}.get(unicodedata.bidirectional(sign), ".")
 
 
 def _split_by_direction(run: Run, text: str, places: range, phrases: list[range]) -> None:

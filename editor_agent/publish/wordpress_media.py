@@ -1,6 +1,5 @@
 """An article's pictures in WordPress's media library, where each is named for its hash."""
 
-import html
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from editor_agent.publish.destination import Copy
 from editor_agent.publish.post import Post
 from editor_agent.publish.records import checksum
 from editor_agent.publish.wordpress_api import EVERY_STATUS, Api, Rejected
+from editor_agent.render.html import inline_html
 from editor_agent.render.pictures import MEDIA_TYPES
 
 _STEM = r"picture-[0-9a-f]{16}"
@@ -29,12 +29,12 @@ def upload(api: Api, name: str, data: bytes, alt: str) -> dict[str, Any]:
 
 
 def upload_cover(api: Api, post: Post, data: bytes) -> dict[str, Any]:
-    """A featured image has no alt text but the library's."""
+    """A featured image has no alt text and no caption but the library's."""
     alt = post.cover_alt or post.title
     cover = upload(api, post.cover, data, alt)
-    if post.cover_alt and html.unescape(cover["alt_text"]) != alt:
+    if post.cover_caption:
         with suppress(Rejected):  # another user may have uploaded the same picture
-            api.one("POST", f"media/{cover['id']}", json={"alt_text": alt})
+            api.one("POST", f"media/{cover['id']}", json={"alt_text": alt, "caption": inline_html(post.cover_caption)})
     return cover
 
 

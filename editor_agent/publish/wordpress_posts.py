@@ -72,9 +72,10 @@ def fields_of(
     api: Api, post: Post, pictures: Mapping[str, bytes], overrides: Path | None, needs_byline: bool
 ) -> tuple[dict[str, Any], list[str]]:
     """The post as WordPress takes it, and what it has to do without. Uploads the pictures and makes the terms."""
-    media = {name: upload(api, name, data, post.title) for name, data in pictures.items() if name != post.cover}
-    if post.cover:
-        media[post.cover] = upload_cover(api, post, pictures[post.cover])
+    media = {
+        name: upload_cover(api, post, data) if name == post.cover else upload(api, name, data, post.title)
+        for name, data in pictures.items()
+    }
     images = {address: media[name]["source_url"] for address, name in post.pictures.items()}
     fields: dict[str, Any] = {
         **text_of(post, images, overrides, needs_byline),

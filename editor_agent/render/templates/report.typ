@@ -59,7 +59,8 @@
     let lengths = part.rows.map(row => row.at(place).map(span => span.at("text", default: "[1]").len()).sum(default: 0))
     calc.clamp(calc.max(..lengths), 12, 40) * 1fr
   }
-  block(above: 1.5em, below: 1.2em, breakable: rows.len() > 6, table(
+  let below = if part.source == () { 1.6em } else { 0.9em }
+  block(above: 1.5em, below: below, breakable: rows.len() > 6, sticky: part.source != (), table(
     columns: range(header.len()).map(share),
     align: part.sides.map(side => sides.at(side, default: start)),
     inset: (x: 0.6em, y: 0.65em),
@@ -67,6 +68,9 @@
     table.header(..header.map(cell => bold(spans(cell)))),
     ..for row in rows { row.map(spans) },
   ))
+  if part.source != () {
+    block(above: 0.9em, below: 1.9em, inset: (x: 0.6em), text(size: 8.5pt, fill: soft, spans(part.source)))
+  }
 }
 
 #let blocks(parts) = for part in parts {
@@ -86,7 +90,7 @@
     quote(block: true, blocks(part.blocks))
   } else {
     let items = part.items.map(item => [#spans(item.spans)#blocks(item.blocks)])
-    if part.start == none { list(..items) } else { enum(start: part.start, ..items) }
+    if part.start == none { list(tight: false, ..items) } else { enum(tight: false, start: part.start, ..items) }
   }
 }
 
@@ -149,8 +153,6 @@
 #show footnote.entry: it => {
   set text(font: sans, size: 8.5pt, fill: soft)
   set par(justify: false, leading: 0.55em)
-  // Or the day of an Arabic or Hebrew date would cling to the Latin name before it.
-  show regex(", \d+ [\p{Arabic}\p{Hebrew}]"): date => sym.rlm + date
   let number = counter(footnote).at(it.note.location()).first()
   grid(columns: (2.2em, 1fr), link(it.note.location(), numbering("[1]", number)), it.note.body)
 }
