@@ -1,7 +1,6 @@
 """The publication's look, which covers, charts and every route share."""
 
 import io
-import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -61,7 +60,10 @@ def _color(given: str) -> str:
 
 def _logo(given: str) -> str:
     """The whole path, since an article's cover may be drawn again from another folder."""
-    path = os.path.abspath(os.path.expanduser(given))
+    file = Path(given)
+    with suppress(RuntimeError):  # a ~name that is nobody's
+        file = file.expanduser()
+    path = str(file.absolute())
     if not open_logo(logo_file(path)):
         raise UsageError(say("logo-unusable", megabytes=_LOGO_MEGABYTES, path=path))
     return path

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from typing import Any
 
 import lxml.html
@@ -61,7 +62,10 @@ def _block(element: Element) -> str:
 
 def _captioned(figure: Element) -> str:
     image, caption = figure
-    width = image.get("style", "").removeprefix("width:")
+    width = 0
+    if sized := re.fullmatch(r"width:(\d+)px", image.attrib.pop("style", "")):
+        width = int(sized[1])
+        image.set("width", sized[1])
     figure.set("class", "wp-block-image aligncenter is-resized" if width else "wp-block-image")
     caption.set("class", "wp-element-caption")
     return _named("image", _markup(figure), {"width": width, "align": width and "center"})

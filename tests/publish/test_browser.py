@@ -70,3 +70,13 @@ def test_the_text_for_wechat_is_pasted_as_it_stands_on_the_page(phone, outputs, 
     assert phone.evaluate("document.querySelector('table').style.width") == "100%"
     phone.wait_for_function("document.images[0].naturalWidth == 37")
     assert "https://baike.example/港口" in phone.inner_text("div")
+
+
+@pytest.mark.parametrize("kind", ["html", "wechat"])
+def test_arabic_runs_from_the_right_even_under_a_latin_title(kind, phone, outputs, site):
+    slug = add(outputs, "NASA", "ميناء[1]")
+    edit(outputs, slug, "language: en", "language: ar")
+    run_export(kind, outputs, site)
+    phone.goto((site / slug / "index.html").as_uri())
+    assert phone.locator("sup").bounding_box()["x"] > 180
+    assert "harbour.example, \u200f28 مايو 2026" in phone.inner_text("body")

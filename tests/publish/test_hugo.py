@@ -6,7 +6,7 @@ import pytest
 
 from editor_agent.article import Sentence
 from editor_agent.draft import escape
-from tests.publish.articles import AWKWARD, add, edit, read_page, run_export
+from tests.publish.articles import AWKWARD, CREDIT, CREDIT_LINKS, add, edit, illustrate, read_page, run_export
 
 LAYOUT = """<!doctype html><meta charset="utf-8"><title>{{ .Title }}</title>
 <meta name="description" content="{{ .Description }}">
@@ -47,6 +47,16 @@ def test_hugo_builds_the_bundles_with_cover_tags_and_footnotes(outputs, build):
         assert page.xpath("//a[@class='tag']/text()") == [tag]
         assert page.xpath("//*[@class='footnotes']//a/@href")[0] == "https://harbour.example/report"
         assert notice in page.text_content()
+
+
+def test_a_caption_stands_under_its_picture_and_stays_text(outputs, build):
+    credited = illustrate(outputs, add(outputs))
+    awkward = illustrate(outputs, add(outputs, "The quay"), f"*{escape(AWKWARD)}*")
+    posts = build()
+    for slug, words in [(credited, CREDIT), (awkward, AWKWARD)]:
+        figures = read_page(posts / slug / "index.html").xpath("//figure[img]")
+        assert [figure.text_content().strip() for figure in figures] == [words, words]
+    assert read_page(posts / credited / "index.html").xpath("//figcaption//a/@href") == CREDIT_LINKS * 2
 
 
 def test_titles_headings_and_tags_stay_text(outputs, site, build):

@@ -4,6 +4,7 @@ import email
 import io
 import json
 import re
+from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -14,11 +15,12 @@ from PIL import Image
 from editor_agent.article import Sentence
 from editor_agent.cli import run
 from editor_agent.errors import RunStopped
+from editor_agent.look import Look
 from editor_agent.publish.dispatch import publish
 from editor_agent.publish.takedown import withdraw
 from editor_agent.publish.wechat_drafts import WeChat
 from editor_agent.settings import Settings
-from tests.publish.articles import add, edit
+from tests.publish.articles import CREDIT_LINKS, add, edit, illustrate
 
 SETTINGS = Settings.load({"WECHAT_APP_ID": "wx01", "WECHAT_APP_SECRET": "the-secret"})
 NO_DRAFT = {"errcode": 40007, "errmsg": "invalid media_id"}
@@ -91,6 +93,16 @@ def account():
 
 def results(outputs, *slugs, **options):
     return [outcome.result for outcome in publish(WeChat(SETTINGS, outputs), slugs, **options)]
+
+
+def test_a_draft_shows_a_photograph_s_credit_and_the_logo(account, outputs, tmp_path):
+    illustrate(outputs, add(outputs))
+    Image.new("RGB", (40, 40), "red").save(logo := tmp_path / "logo.png")
+    settings = replace(SETTINGS, look=Look("#0b6670", str(logo)))
+    assert [outcome.result for outcome in publish(WeChat(settings, outputs))] == ["created"]
+    text = account.drafts["draft-0"]["content"]
+    assert text.count("mmbiz.qpic.cn") == 3 and text.count("Ann Lee") == 2 and "#0b6670" in text
+    assert all(link in text for link in CREDIT_LINKS)
 
 
 def test_one_draft_gets_the_text_the_cover_and_the_pictures_and_later_the_correction(account, outputs):

@@ -24,7 +24,7 @@ from editor_agent.publish.dispatch import publish
 from editor_agent.publish.takedown import withdraw
 from editor_agent.publish.wordpress import WordPress
 from editor_agent.settings import Settings
-from tests.publish.articles import AWKWARD, add, edit
+from tests.publish.articles import AWKWARD, CREDIT, CREDIT_LINKS, add, edit, illustrate
 
 
 class Blog:
@@ -211,6 +211,23 @@ BLOCKS = """() => {
     const all = blocks => blocks.flatMap(block => [block, ...all(block.innerBlocks)]);
     return all(wp.data.select('core/block-editor').getBlocks()).map(block => block.isValid ? block.name : 'invalid');
 }"""
+
+
+def test_photographs_have_their_credits_in_valid_blocks_and_the_cover_has_its_own_in_the_library(blog, browser):
+    illustrate(blog.outputs, blog.add())
+    assert blog.results(user="author") + blog.results(user="author") == ["created", "unchanged"]
+    [post] = blog.posts()
+    text = html.fromstring(post["content"]["rendered"])
+    captions = text.xpath("//p[contains(@class, 'cover-caption')] | //figcaption")
+    assert [caption.text_content() for caption in captions] == [f"Cover — {CREDIT}", CREDIT]
+    assert [caption.xpath("a/@href") for caption in captions] == [CREDIT_LINKS] * 2
+    cover = blog.call("GET", f"media/{post['featured_media']}?context=edit")
+    assert cover["alt_text"] == "The quay"
+    assert html.fromstring(cover["caption"]["raw"]).xpath("//a/@href") == CREDIT_LINKS
+    page = open_in_the_block_editor(blog, browser, post["id"])
+    assert set(page.evaluate(BLOCKS)) == {
+        f"core/{kind}" for kind in ("group", "paragraph", "image", "heading", "list", "list-item")
+    }
 
 
 @pytest.mark.parametrize("user", ["admin", "author"])

@@ -2,6 +2,7 @@
 // Strings are only ever shown. An `eval` here would let an article run code, and an `import` could fetch a package.
 #let article = json(bytes(sys.inputs.article))
 
+#let text-width = 16cm
 #let ink = rgb("#1f2126")
 #let soft = rgb("#5c5f67")
 #let hairline = 0.4pt + rgb("#c9c8c3")
@@ -32,7 +33,8 @@
   if "strong" in span.styles { body = bold(body) }
   if "em" in span.styles { body = emph(body) }
   if "s" in span.styles { body = strike(body) }
-  if span.link.contains(":") { link(span.link, body) } else { body }
+  let is-address = span.link.contains(":") and span.link.len() <= 8000 // Typst refuses a longer one
+  if is-address { link(span.link, body) } else { body }
 }
 
 #let spans(list) = for span in list {
@@ -49,28 +51,47 @@
   }
 }
 
-#let report-table(part) = {
+#let cell-inset = 0.6em
+
+// The least that a column needs: the width of its longest word.
+#let least-width(cells) = {
+  let words = cells.map(cell => cell.matches(regex("[^\s\p{Han}\p{Hiragana}\p{Katakana}]{1,32}"))).flatten()
+  let longest = words.map(word => word.text).sorted(key: word => word.clusters().len()).at(-1, default: "")
+  calc.max(measure(strong(longest)).width, 2em.to-absolute()) + 2.2 * cell-inset.to-absolute()
+}
+
+// The room that is left over goes to the columns with the longest cells. If there is none, the type gets smaller.
+#let fitted-table(part) = context {
   let (header, ..rows) = part.rows
+  let words(cell) = cell.map(span => span.at("text", default: "[1]")).sum(default: "")
+  let columns = range(header.len()).map(place => part.rows.map(row => words(row.at(place))))
+  let needs = columns.map(least-width)
+  let shares = columns.map(cells => calc.clamp(calc.max(..cells.map(str.len)), 8, 60))
+  let scale = calc.min(1, text-width / needs.sum())
+  let spare = text-width - scale * needs.sum()
   let sides = ("left": left, "center": center, "right": right)
-  set text(font: sans, size: if header.len() > 6 { 8pt } else { 9.5pt }, number-width: "tabular", hyphenate: true)
-  set par(justify: false, leading: 0.55em)
-  // Columns share the width by their longest cells, within bounds that leave a short one its room.
-  let share(place) = {
-    let lengths = part.rows.map(row => row.at(place).map(span => span.at("text", default: "[1]").len()).sum(default: 0))
-    calc.clamp(calc.max(..lengths), 12, 40) * 1fr
-  }
-  let below = if part.source == () { 1.6em } else { 0.9em }
-  block(above: 1.5em, below: below, breakable: rows.len() > 6, sticky: part.source != (), table(
-    columns: range(header.len()).map(share),
+  let has-footnote = header.flatten().any(span => span.at("is_first", default: false)) // it would be made again
+  set text(size: scale * 1em)
+  table(
+    columns: needs.zip(shares).map(((need, share)) => (scale * need + spare * share / shares.sum()).pt() * 1fr),
     align: part.sides.map(side => sides.at(side, default: start)),
-    inset: (x: 0.6em, y: 0.65em),
-    stroke: (_, row) => (bottom: if row == 0 { 0.8pt + heading-ink } else { hairline }),
-    table.header(..header.map(cell => bold(spans(cell)))),
+    inset: (x: cell-inset, y: 0.65em),
+    stroke: (_, row) => if row <= rows.len() { (bottom: if row == 0 { 0.8pt + heading-ink } else { hairline }) },
+    table.header(repeat: not has-footnote, ..header.map(cell => bold(spans(cell)))),
     ..for row in rows { row.map(spans) },
-  ))
-  if part.source != () {
-    block(above: 0.9em, below: 1.9em, inset: (x: 0.6em), text(size: 8.5pt, fill: soft, spans(part.source)))
-  }
+    ..if part.source != () {
+      let source = text(size: 8.5pt, fill: soft, spans(part.source))
+      (table.footer(repeat: false, table.cell(colspan: header.len(), align: start, source)),)
+    },
+  )
+}
+
+#let report-table(part) = {
+  set text(font: sans, size: 9.5pt, number-width: "tabular")
+  set par(justify: false, leading: 0.55em)
+  let length = part.rows.flatten().map(span => span.at("text", default: "").len()).sum(default: 0)
+  let is-short = part.rows.len() <= 7 and length < 1500
+  block(above: 1.5em, below: 1.6em, breakable: not is-short, fitted-table(part))
 }
 
 #let blocks(parts) = for part in parts {
@@ -110,7 +131,7 @@
   dir: if article.is_right_to_left { rtl } else { ltr },
 )
 #set par(justify: true, leading: if has-serif { 0.68em } else { 0.95em }, spacing: if has-serif { 1.2em } else { 1.5em })
-#set page(paper: "a4", margin: (x: 2.5cm, top: 2.4cm, bottom: 2.6cm), footer: context {
+#set page(paper: "a4", margin: (x: (21cm - text-width) / 2, top: 2.4cm, bottom: 2.6cm), footer: context {
   set text(font: sans, size: 8.5pt, fill: soft)
   set par(justify: false, leading: 0.5em)
   let running-title = if here().page() > 1 { block(height: 2.6em, clip: true, inset: (top: 0.3em), article.title) }
@@ -124,6 +145,8 @@
   set par(justify: false)
   block(above: 1.7em, below: 0.9em, sticky: true, bold(it.body))
 }
+// A long word may break anywhere, or it would run off the page. An address breaks at its slashes.
+#show regex("[!-.0-~]{33,}"): word => word.text.clusters().map(box).join()
 #show link: set text(fill: accent)
 #set list(indent: 0.6em, spacing: 0.9em, marker: ([•], [–]))
 #set enum(indent: 0.6em, spacing: 0.9em)
@@ -136,8 +159,6 @@
 #show raw: set text(font: ("DejaVu Sans Mono", article.cjk_font), dir: ltr)
 #show raw.where(block: true): it => block(width: 100%, inset: 1em, radius: 3pt, fill: tint, {
   set par(justify: false)
-  // A line with no space in it would run off the page.
-  show regex("\S{60,}"): word => word.text.clusters().map(box).join()
   align(left, it)
 })
 #set figure(numbering: none, gap: 0.8em)
