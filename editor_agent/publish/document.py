@@ -23,6 +23,7 @@ Element = Any
 
 _CM, _PIXEL, _LOGO_PIXEL = 72 / 2.54, 0.75, 0.6
 _COVER_BOX, _PICTURE_BOX, _CHART_BOX = (16 * _CM, 6.5 * _CM), (16 * _CM, 9 * _CM), (11 * _CM, 18 * _CM)
+_DRAWING_BYTES = 300_000  # a larger PNG is a photograph, which would make the document heavy to send
 _INLINE = ("a", "em", "strong", "s", "sup", "code", "img", "br")
 _STYLES = ("em", "strong", "s", "code")
 # Such as 12,000, −3.5%, US$ 4 billion or 约 80 万吨.
@@ -212,8 +213,9 @@ class _Reader:
         if not (name := self.pictures.get(address)):
             return Text(f"{alt} ({address})")
         kind, data = fitted_picture(self.post.read_picture(name))
-        if kind == "jpeg" and b"Exif" in data[:64]:  # not every reader turns a picture as its camera asks
-            data = as_jpeg(data)
+        may_be_turned = kind == "jpeg" and b"Exif" in data[:64]  # not every reader does as the camera asks
+        if may_be_turned or (kind == "png" and len(data) > _DRAWING_BYTES):
+            kind, data = "jpeg", as_jpeg(data)
         width, height = upright_size(data)  # a damaged one raises OSError, which fails its article
         boxes = dict.fromkeys(self.chart_captions, _CHART_BOX) | {self.post.cover: _COVER_BOX}
         widest, highest = boxes.get(name, _PICTURE_BOX)

@@ -82,13 +82,13 @@ def test_a_colour_may_be_written_in_several_ways(line):
         ("EDITOR_LOGO", "empty.png"),
     ],
 )
-def test_a_bad_value_is_refused_before_a_run_begins(name, value, sim, monkeypatch):
+def test_a_bad_value_is_refused_before_any_call(name, value, sim, monkeypatch):
     Path("logo.svg").write_text("<svg/>")
     Image.new("RGBA", (9, 9)).save("empty.png")
     monkeypatch.setenv(name, value)
     with pytest.raises(UsageError, match=f"{name} must be"):
         write_article("The harbour")
-    assert not Path("output").exists()
+    assert sim.log == []
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ from editor_agent.render.logo import logo_on
 SIZE = (1200, 630)
 # Sites crop a cover about its centre, to anything from a square to WeChat's 900 by 383. The words stay inside both.
 _WORDS = (540, 450)
-LOGO_BOX = (480, 496, 720, 560)
-_ROOM_FOR_LOGO = 72
+LOGO_BOX = (480, 484, 720, 556)
+_ROOM_FOR_LOGO = 96
 _TITLE_SIZES = [150, 112, 96, 84, 76, 68, 62, 56, 50, 45, 40, 36]
 _KICKER_SIZE = 28
 
