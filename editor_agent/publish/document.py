@@ -23,6 +23,7 @@ Element = Any
 
 _CM, _PIXEL, _LOGO_PIXEL = 72 / 2.54, 0.75, 0.6
 _COVER_BOX, _PICTURE_BOX, _CHART_BOX = (16 * _CM, 6.5 * _CM), (16 * _CM, 9 * _CM), (11 * _CM, 18 * _CM)
+_DRAWING_BYTES = 300_000  # a larger PNG is a photograph, which would make the document heavy to send
 _INLINE = ("a", "em", "strong", "s", "sup", "code", "img", "br")
 _STYLES = ("em", "strong", "s", "code")
 # Such as 12,000, −3.5%, US$ 4 billion or 约 80 万吨.
@@ -78,6 +79,7 @@ class Rule(Struct, tag=True):
 class Table(Struct, tag=True):
     rows: list[list[list[Span]]]  # the header first
     sides: list[str]  # of each column: "left", "center", "right", or empty for where lines begin
+    source: list[Span] = []  # the line under it
 
 
 class Quote(Struct, tag=True):
@@ -111,10 +113,6 @@ class Document:
     def byline(self) -> str:
         return " · ".join(filter(None, [self.post.profile.day(self.post.date), self.post.author]))
 
-    @property
-    def is_right_to_left(self) -> bool:
-        return self.post.profile.script in ("Arab", "Hebr")
-
 
 def document_of(post: Post, article: Article, look: Look) -> Document:
     """A drawn cover is left out, because it only repeats the title above it."""
@@ -141,7 +139,17 @@ class _Reader:
     files: dict[str, bytes] = field(default_factory=dict)
 
     def blocks(self, parent: Element) -> list[Block]:
-        return [self._block(element) for element in parent]
+        blocks: list[Block] = []
+        for element in parent:
+            if blocks and isinstance(table := blocks[-1], Table) and not table.source and self._is_source_line(element):
+                table.source = self.spans(element)
+            else:
+                blocks.append(self._block(element))
+        return blocks
+
+    def _is_source_line(self, element: Element) -> bool:
+        opening = self.post.labels.chart_source.partition("{}")[0]
+        return bool(element.tag == "p" and element.text_content().startswith(opening))
 
     def _block(self, element: Element) -> Block:
         match element.tag:
@@ -205,8 +213,9 @@ class _Reader:
         if not (name := self.pictures.get(address)):
             return Text(f"{alt} ({address})")
         kind, data = fitted_picture(self.post.read_picture(name))
-        if kind == "jpeg" and b"Exif" in data[:64]:  # not every reader turns a picture as its camera asks
-            data = as_jpeg(data)
+        may_be_turned = kind == "jpeg" and b"Exif" in data[:64]  # not every reader does as the camera asks
+        if may_be_turned or (kind == "png" and len(data) > _DRAWING_BYTES):
+            kind, data = "jpeg", as_jpeg(data)
         width, height = upright_size(data)  # a damaged one raises OSError, which fails its article
         boxes = dict.fromkeys(self.chart_captions, _CHART_BOX) | {self.post.cover: _COVER_BOX}
         widest, highest = boxes.get(name, _PICTURE_BOX)
