@@ -11,6 +11,9 @@ from pathlib import Path
 from statistics import median
 from textwrap import wrap
 
+import xlsxwriter
+from PIL import Image
+
 from benchmarks import timeline
 from benchmarks.processes import COMMAND, ROOT, measure, simulator
 from editor_agent.assignment import assign
@@ -109,7 +112,7 @@ def _report(name, runs, words):
 
 
 def batch(folder, count=512):
-    """Default articles, each program started once. 112 at a time suit ours, and 64 keep the rival's core busy."""
+    """Default articles, each program started once. 128 at a time suit ours, and 64 keep the rival's core busy."""
     print(f"{count} topics")
     with simulator() as env:
         ours = _batch(folder, env, count)
@@ -162,7 +165,7 @@ def large(folder):
 
 def _batch(folder, env, count, *options):
     Path(folder, "topics.txt").write_text("\n".join(topics(count)), "utf-8")
-    command = [*COMMAND, "batch", "topics.txt", "--concurrency=112", "--output", count, *options]
+    command = [*COMMAND, "batch", "topics.txt", "--concurrency=128", "--output", count, *options]
     run = measure(command, env | NO_SEARCH_LIMIT, folder)
     _report_batch("editor-agent", run, count)
     return run
@@ -194,7 +197,7 @@ def _commands(folder, count):
         trials = {"indexing the copies": ["status"], "--help": ["--help"], "status": ["status"]}
         trials["a finished list again"] = ["batch", "topics.txt"]
         trials["remove"] = ["remove", originals[0].name]  # before it has gone out
-        for kind in ("hugo", "html", "wechat", "docx"):
+        for kind in ("hugo", "html", "wechat", "docx", "pdf"):
             trials |= {f"export {kind}": ["export", kind, kind], f"export {kind} again": ["export", kind, kind]}
         trials |= {name: [name, "longest"] for name in ("show", "approve", "check", "refresh", "withdraw")}
         trials["revise"] = ["revise", "longest", "Shorten the second section"]
@@ -218,6 +221,42 @@ def documents(folder):
         )
         first, second = (measure([sys.executable, "-c", index], {}, folder) for _ in range(2))
         print(f"{name}: indexed in {first.wall:.1f} s and {first.megabytes:.0f} MiB; {second.wall:.2f} s if unchanged")
+
+
+def sheets(folder):
+    """Workbooks of orders in twelve columns."""
+    for count in (600, 20_000, 200_000):
+        _write_orders(Path(folder, name := f"orders-{count}.xlsx"), count)
+        load = f"import pathlib, editor_agent.sources.documents as d; d.Documents([{name!r}], pathlib.Path('first'))"
+        first, second = (measure([sys.executable, "-c", load], {}, folder) for _ in range(2))
+        print(f"{count:,} rows: loaded in {first.wall:.1f} s and {first.megabytes:.0f} MiB; {second.wall:.1f} s again")
+        with simulator(1000) as env:
+            measure([*COMMAND, "write", f"Orders {count}", "--sources", name, "--words=300"], env, folder)
+            print(f"  refresh: {measure([*COMMAND, 'refresh', f'orders-{count}-'], env, folder).wall:.1f} s")
+
+
+def _write_orders(path, count):
+    dice = random.Random(count)
+    with xlsxwriter.Workbook(path) as book:
+        sheet, as_a_day = book.add_worksheet(), book.add_format({"num_format": "yyyy-mm-dd"})
+        sheet.write_row(0, 0, ["Day", "Order", *web.WORDS[:10]])
+        for row in range(1, count + 1):
+            sheet.write_number(row, 0, 46_023 + row * 365 // count, as_a_day)
+            amounts = [dice.randrange(100_000) / 100 for _ in range(5)]
+            sheet.write_row(row, 1, [f"No. {row}", *dice.choices(web.WORDS[:20], k=5), *amounts])
+
+
+def pictures(folder):
+    """What a folder of photographs of twelve megapixels adds to an article, with services that answer at once."""
+    Image.effect_noise((4000, 3000), 20).convert("RGB").save(photo := Path(folder, "photo.jpg"))
+    with simulator(1000) as env:
+        plain = measure([*COMMAND, "write", "Harbour"], env, folder)
+        for count in (10, 5000):
+            Path(folder, str(count)).mkdir()
+            for topic in topics(count):
+                Path(folder, str(count), f"{topic}.jpg").hardlink_to(photo)
+            run = measure([*COMMAND, "write", f"Harbour {count}", "--pictures", count], env, folder)
+            print(f"{count:,} pictures add {run.wall - plain.wall:.1f} s to an article")
 
 
 def blog(folder):
@@ -272,7 +311,7 @@ def embedded(folder):
 
 
 def main():
-    in_order = article, cost, batch, accounts, commands, documents, blog, ways, large, embedded
+    in_order = article, cost, batch, accounts, commands, documents, sheets, pictures, blog, ways, large, embedded
     parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; default: all but the last two")
