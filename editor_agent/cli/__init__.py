@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from editor_agent.cli import process
-from editor_agent.cli.parser import build_parser
+from editor_agent.cli.parser import parse
 from editor_agent.errors import EditorError, MissingExtra, UsageError
 
 INSTALL_AND_RETRY = {"local": 3, "anthropic": 4}  # exit statuses that have the Makefile install an extra
@@ -32,7 +32,7 @@ def main() -> NoReturn:
 
 
 def run(arguments: list[str]) -> int:
-    args = build_parser().parse_args(arguments)
+    args = parse(arguments)
     from editor_agent.settings import Settings
     from editor_agent.storage.output_folder import OutputFolder
 

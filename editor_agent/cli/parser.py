@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -20,6 +21,16 @@ class _Version(argparse.Action):
 
         print(parser.prog, version("editor-agent"))
         parser.exit()
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """argparse takes no more slugs once an option has followed the folder of an export."""
+    parser = build_parser()
+    args, rest = parser.parse_known_args(arguments)
+    if "slugs" not in args or any(word.startswith("-") for word in rest):
+        return parser.parse_args(arguments)
+    args.slugs += rest
+    return args
 
 
 def build_parser() -> Parser:

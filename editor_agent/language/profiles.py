@@ -27,6 +27,7 @@ class Labels:
     sources: str
     last_edition: str
     file_picture: str
+    cover: str  # stands before the cover's caption, where that is apart from it
     unpublished: str
     by: str
     page: str

@@ -2,22 +2,16 @@
 
 import io
 import re
-import unicodedata
 import zipfile
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
 from typing import Any
 
 import docx
-from docx.enum.table import WD_TABLE_DIRECTION
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
-from docx.text.run import Run
 
 from editor_agent.language import Language
 from editor_agent.publish.document import (
@@ -38,8 +32,8 @@ from editor_agent.publish.document import (
     Text,
 )
 from editor_agent.publish.folder import Bundle
-
-Element = Any  # of Word's XML
+from editor_agent.publish.word_direction import set_right_to_left
+from editor_agent.publish.word_xml import CODE_FONT, Element, element
 
 _INK, _SOFT, _LINK = RGBColor(0x1F, 0x21, 0x26), RGBColor(0x5C, 0x5F, 0x67), RGBColor(0xA8, 0x3A, 0x22)
 _HAIRLINE = "C9C8C3"
@@ -51,11 +45,6 @@ _STYLES = re.compile(
 _ALIGNED = {"right": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.CENTER}
 # In a right-to-left paragraph, Word's "right" is the end of the line.
 _MIRRORED = {"left": WD_ALIGN_PARAGRAPH.RIGHT, "center": WD_ALIGN_PARAGRAPH.CENTER}
-_CODE_FONT = "Consolas"
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_UNBROKEN = re.compile(r"https?://\S*[^\s.,;:)،؛]|[A-Za-z][+#]+")  # an address, or C++
-_LEFT_TO_RIGHT_PHRASE = re.compile(r"0*L(?:\.*(?:[L0]|\([^R()]*\)))*")  # in the signs of `_kind`
-_LEFT_TO_RIGHT_MARK = "\u200e"
 
 
 def bundle(content: Document, name: str) -> Bundle:
@@ -72,11 +61,11 @@ def bundle(content: Document, name: str) -> Bundle:
         document.add_heading(post.labels.sources, 1)
     for number, note in enumerate(content.notes, 1):
         paragraph = document.add_paragraph(f"[{number}] ", "Source")
-        paragraph._p.append(_element("w:bookmarkStart", id=number, name=f"fn{number}"))
-        paragraph._p.append(_element("w:bookmarkEnd", id=number))
+        paragraph._p.append(element("w:bookmarkStart", id=number, name=f"fn{number}"))
+        paragraph._p.append(element("w:bookmarkEnd", id=number))
         writer.inline(paragraph, note)
     if post.is_right_to_left:
-        _set_right_to_left(document)
+        set_right_to_left(document)
     return Bundle(f"{name}.docx", {f"{name}.docx": _saved(document)})
 
 
@@ -116,7 +105,7 @@ def _template(language: Language, is_right_to_left: bool) -> bytes:
         styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     styles["Figure"].paragraph_format.space_before = styles["Figure"].paragraph_format.space_after = Pt(6)
     styles["Caption"].font.color.rgb, styles["Caption"].paragraph_format.space_after = _SOFT, Pt(12)
-    styles["Code"].font.name = _CODE_FONT
+    styles["Code"].font.name = CODE_FONT
     styles["Code"].paragraph_format.left_indent = Cm(0.6)
     styles["Cell"].paragraph_format.space_before = Pt(3)
     styles["Subtitle"].font.italic, styles["Subtitle"].font.size = False, Pt(10)
@@ -134,7 +123,7 @@ def _rule_the_rows(table_style: Element) -> None:
     for band in table_style.xpath("w:tblStylePr[starts-with(@w:type, 'band')]"):
         table_style.remove(band)
     [borders] = table_style.xpath("w:tblPr/w:tblBorders")
-    borders[:] = [_element(f"w:{side}", val="single", sz=4, color=_HAIRLINE) for side in ("bottom", "insideH")]
+    borders[:] = [element(f"w:{side}", val="single", sz=4, color=_HAIRLINE) for side in ("bottom", "insideH")]
 
 
 def _set_language(styles: Element, language: Language, is_right_to_left: bool) -> None:
@@ -153,16 +142,16 @@ def _set_language(styles: Element, language: Language, is_right_to_left: bool) -
     for size in styles.xpath(".//w:szCs"):
         size.getparent().remove(size)
     for size in styles.xpath(".//w:sz"):
-        size.addnext(_element("w:szCs", val=size.get(qn("w:val"))))
+        size.addnext(element("w:szCs", val=size.get(qn("w:val"))))
 
 
 def _set_colors(styles: Any, color: str, accent: str) -> None:
     for name in ("Heading 1", "Heading 2", "Heading 3"):
         styles[name].font.color.rgb = RGBColor.from_string(accent)
     for rule in styles["Title"].element.xpath(".//w:pBdr/w:bottom"):
-        rule.getparent().replace(rule, _element("w:bottom", val="single", sz=12, space=4, color=color))
+        rule.getparent().replace(rule, element("w:bottom", val="single", sz=12, space=4, color=color))
     for header in styles["Light List"].element.xpath(".//w:shd"):
-        header.getparent().replace(header, _element("w:shd", val="clear", color="auto", fill=accent))
+        header.getparent().replace(header, element("w:shd", val="clear", color="auto", fill=accent))
 
 
 @dataclass(frozen=True)
@@ -213,7 +202,7 @@ class _Writer:
 
     def _table(self, block: Table) -> None:
         table = self.document.add_table(len(block.rows), len(block.sides), "Light List")
-        table.rows[0]._tr.get_or_add_trPr().append(_element("w:tblHeader"))
+        table.rows[0]._tr.get_or_add_trPr().append(element("w:tblHeader"))
         aligned = _MIRRORED if self.content.post.is_right_to_left else _ALIGNED
         for row, cells in zip(table.rows, block.rows, strict=True):
             for place, cell, side in zip(row.cells, cells, block.sides, strict=True):
@@ -234,7 +223,7 @@ class _Writer:
                 case Mark(note):
                     run = paragraph.add_run(f"[{note}]")
                     run.font.superscript = True
-                    self._link(run, _element("w:hyperlink", anchor=f"fn{note}"))
+                    self._link(run, element("w:hyperlink", anchor=f"fn{note}"))
                 case Break():
                     paragraph.add_run().add_break()
                 case Picture(file, alt, width):
@@ -248,9 +237,9 @@ class _Writer:
             if style in span.styles:
                 setattr(run.font, quality, True)
         if "code" in span.styles:
-            run.font.name = _CODE_FONT
+            run.font.name = CODE_FONT
         if span.link:
-            link = _element("w:hyperlink")
+            link = element("w:hyperlink")
             link.set(qn("r:id"), self.document.part.relate_to(span.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True))
             self._link(run, link)
 
@@ -258,70 +247,6 @@ class _Writer:
         run.font.color.rgb = RGBColor.from_string(self.content.accent[1:]) if self.content.accent else _LINK
         run._r.addprevious(link)
         link.append(run._r)
-
-
-def _set_right_to_left(document: Any) -> None:
-    document.sections[0]._sectPr.insert_element_before(_element("w:bidi"), "w:docGrid")
-    for spacing in document.styles.element.xpath(".//w:rPr/w:spacing"):
-        spacing.getparent().remove(spacing)  # it would pull joined letters apart
-    for table in document.tables:
-        table.table_direction = WD_TABLE_DIRECTION.RTL
-    for paragraph in document.element.xpath(".//w:p[not(w:pPr/w:pStyle/@w:val='Code')]"):
-        paragraph.get_or_add_pPr().insert_element_before(_element("w:bidi"), "w:jc")
-        runs = [Run(run, document) for run in paragraph.xpath(".//w:r[w:t]")]
-        text = "".join(run.text for run in runs)
-        phrases = _left_to_right_phrases(text, runs)
-        start = 0
-        for run in runs:
-            end = start + len(run.text)
-            _split_by_direction(run, text, range(start, end), phrases)
-            start = end
-
-
-def _left_to_right_phrases(text: str, runs: list[Run]) -> list[range]:
-    """Code, addresses and foreign words, with the spaces, figures and brackets among them."""
-    if not _RIGHT_TO_LEFT.search(text):
-        source_number = re.match(r"\[\d+\] ", text)
-        return [range(source_number.end() if source_number else 0, len(text.rstrip()))]
-    kinds = ""
-    for run in runs:
-        if run.font.name == _CODE_FONT:
-            kinds += "L" * len(run.text)
-        elif run.font.superscript:
-            kinds += "R" * len(run.text)
-        else:
-            kinds += "".join(map(_kind, _UNBROKEN.sub(lambda found: "L" * len(found[0]), run.text)))
-    return [range(*found.span()) for found in _LEFT_TO_RIGHT_PHRASE.finditer(kinds)]
-
-
-def _kind(sign: str) -> str:
-    if _RIGHT_TO_LEFT.match(sign):
-        return "R"
-    if sign in "()":
-        return sign
-    return {"L": "L", "R": "R", "EN": "0"}.get(unicodedata.bidirectional(sign), ".")
-
-
-def _split_by_direction(run: Run, text: str, places: range, phrases: list[range]) -> None:
-    """Word goes by each run's direction. LibreOffice goes by the letters, and needs a mark where a phrase has none."""
-    for phrase, group in groupby(places, lambda place: next((each for each in phrases if place in each), None)):
-        own = list(group)
-        words = text[own[0] : own[-1] + 1]
-        part = Run(deepcopy(run._r), run._parent)
-        run._r.addprevious(part._r)
-        if phrase is None:
-            part.font.rtl, part.font.cs_bold, part.font.cs_italic = True, run.bold, run.italic
-        else:
-            if own[0] == phrase[0] and not words[0].isalpha():
-                words = _LEFT_TO_RIGHT_MARK + words
-            if own[-1] == phrase[-1] and not words[-1].isalnum():
-                words += _LEFT_TO_RIGHT_MARK
-        part.text = words
-    run._r.getparent().remove(run._r)
-
-
-def _element(tag: str, **attributes: object) -> Element:
-    return OxmlElement(tag, {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
 
 
 def _saved(document: Any) -> bytes:

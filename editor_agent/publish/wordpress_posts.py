@@ -25,7 +25,6 @@ _WATCHED = ("title", "reading", "excerpt", "tags", "categories", "featured_media
 # WordPress's editor adds and drops these tags and blocks by itself.
 _LAYOUT = ("p", "br", "div", "span", "section", "figure", "tbody", "thead")
 _BLOCKS = "freeform|html|group|paragraph|heading|list|quote|table|code|image"
-_COVER_LABELS = {"en": "Cover — ", "zh": "封面｜", "zh-Hant": "封面｜"}
 
 
 def key_of(slug: str) -> str:
@@ -39,9 +38,8 @@ def text_of(post: Post, images: Mapping[str, str], overrides: Path | None, needs
         byline = Markup('<p class="byline">{}</p>\n').format(post.labels.by.format(post.author))
         body = replace(body, body=byline + body.body)
     if post.cover_caption:  # few themes show a featured image's own caption
-        label = _COVER_LABELS.get(post.language, "↑ ")
         caption = Markup('<p class="cover-caption has-small-font-size">{}{}</p>\n')
-        body = replace(body, body=caption.format(label, inline_html(post.cover_caption)) + body.body)
+        body = replace(body, body=caption.format(post.labels.cover, inline_html(post.cover_caption)) + body.body)
     content = as_blocks(render("wordpress.html", overrides, post=post, html=body), key_of(post.slug))
     return _headlines(post) | {"content": _inert(content)}
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from editor_agent.cli.parser import parse
 from editor_agent.publish.places import all_places
 from editor_agent.publish.takedown import withdraw
 from editor_agent.settings import Settings
@@ -37,3 +38,7 @@ def test_the_start_of_a_slug_is_enough_and_an_unknown_one_stops_the_export(outpu
     assert done.returncode == 2 and "'the-dock' is no article" in done.stderr and not site.exists()
     assert cli_here("export", "hugo", site, "the-har", "--output", outputs.path).returncode == 0
     assert [folder.name for folder in site.iterdir() if folder.is_dir()] == [slug]
+
+
+def test_slugs_may_follow_an_option():
+    assert parse(["export", "pdf", "briefs", "--quiet", "tidal", "heat"]).slugs == ["tidal", "heat"]
