@@ -22,7 +22,7 @@ from editor_agent.render.pictures import pictures_in, upright_size
 Element = Any
 
 _CM, _PIXEL, _LOGO_PIXEL = 72 / 2.54, 0.75, 0.6
-_COVER_BOX, _PICTURE_BOX, _CHART_BOX = (16 * _CM, 6.5 * _CM), (16 * _CM, 9 * _CM), (11 * _CM, 18 * _CM)
+_COVER_BOX, _PICTURE_BOX, _CHART_BOX = (16 * _CM, 6.5 * _CM), (16 * _CM, 9 * _CM), (8.5 * _CM, 14 * _CM)
 _DRAWING_BYTES = 300_000  # a larger PNG is a photograph, which would make the document heavy to send
 _INLINE = ("a", "em", "strong", "s", "sup", "code", "img", "br")
 _STYLES = ("em", "strong", "s", "code")

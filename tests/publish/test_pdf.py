@@ -11,39 +11,9 @@ from tests.publish.articles import add, edit, pages_of, run_export
 
 pytest.importorskip("typst")
 
-TYPST = [
-    '#panic("ran")',
-    '#read("report.typ")',
-    "#[",
-    "]",
-    "$x^2$",
-    "= H",
-    "@key",
-    "<key>",
-    "/* a",
-    "*/",
-    "// b",
-    "*a*",
-]
-TYPST += [
-    "_b_",
-    "`c`",
-    "\\",
-    "\\u{41}",
-    '"',
-    "'",
-    "--",
-    "...",
-    "~",
-    "-?",
-    "#{",
-    "}",
-    "+ 1",
-    "/ t: d",
-    "港口",
-    "1.",
-    "&",
-]
+TYPST = ['#panic("ran")', '#read("report.typ")', "#[", "]", "$x^2$", "= H", "@key", "<key>", "/* a", "*/", "// b"]
+TYPST += ["*a*", "_b_", "`c`", "\\", "\\u{41}", '"', "'", "--", "...", "~", "-?"]
+TYPST += ["#{", "}", "+ 1", "/ t: d", "港口", "1.", "&"]
 
 
 def exported(outputs, site, body, topic="The harbour"):
@@ -55,7 +25,7 @@ def exported(outputs, site, body, topic="The harbour"):
 
 
 def squeezed(text):
-    return re.sub(r"\s", "", text)
+    return re.sub(r"[\s\u2060]", "", text)
 
 
 def test_a_footnote_stands_once_on_the_page_of_its_first_mark_and_pages_are_numbered(outputs, site):

@@ -45,8 +45,9 @@
   } else if span.type == "Picture" {
     box(image(span.file, alt: span.alt, width: span.width * 1pt))
   } else if span.is_first {
-    [#footnote(spans(article.notes.at(span.note - 1)))#label("note-" + str(span.note))]
+    [#sym.wj#footnote(spans(article.notes.at(span.note - 1)))#label("note-" + str(span.note))]
   } else {
+    sym.wj // so that no line begins with a mark
     footnote(label("note-" + str(span.note)))
   }
 }
