@@ -263,6 +263,8 @@ class Article:
     sign_off: str = ""
     links: list[Link] = field(default_factory=list)  # as first written; after that, only index.md is kept up
     charts: list[ChartPlan] = field(default_factory=list)
+    credits: dict[str, str] = field(default_factory=dict)  # the page that each photograph must link to, by checksum
+    first_results: dict[str, str] = field(default_factory=dict)  # an edition's `results`, before any `refresh`
     look: Look = field(default_factory=Look)  # that its cover and charts are drawn in
     fingerprints: dict[str, str] = field(default_factory=dict)  # of its sources as they were last read, by key
     names: dict[str, str] = field(default_factory=dict)  # what the footnotes call the user's files, by title
@@ -324,6 +326,13 @@ class Article:
         passages = self.passages
         cited = (passages[cite].source for sentence in self.body for cite in sentence.cites)
         return [source for source in dict.fromkeys(cited) if source != BRIEF]
+
+    @property
+    def results(self) -> dict[str, str]:
+        """The cited answers from the user's tables, by their queries."""
+        passages = self.passages
+        cited = (passages[cite] for sentence in self.body for cite in sentence.cites)
+        return {each.query: each.text for each in cited if each.query and not each.source.edition}
 
     @property
     def total_usage(self) -> Usage:

@@ -248,6 +248,8 @@ def _pictures(given: str, may_go_online: bool) -> str:
     folder = Path(given).expanduser()
     if given and not folder.is_dir():
         raise UsageError(say("pictures-not-a-folder", given=repr(given)))
+    if given and not any(path.is_file() and path.name[0] != "." for path in folder.rglob("*")):
+        raise UsageError(say("pictures-folder-empty", given=repr(given)))
     return given and str(folder.resolve())
 
 

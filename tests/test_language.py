@@ -126,3 +126,7 @@ def test_a_topic_is_not_written_again_because_its_language_is_now_guessed_differ
     shelve(OutputFolder(Path("output")), make_article(assignment=old))
     [outcome] = write_batch([topic], words=100).outcomes
     assert (outcome.result, outcome.changed) == (result, False)
+
+
+def test_latin_letters_are_not_taken_for_a_language_with_another_script():
+    assert guess_language("phone harbour cranes").language == "en"

@@ -1,5 +1,6 @@
 """`check FILE`, for a draft that the user wrote."""
 
+import glob
 import sys
 from argparse import Namespace
 from collections import Counter
@@ -14,9 +15,11 @@ _SHOWN = 300  # characters of a source
 
 
 def is_draft(name: str, output: Path) -> bool:
-    """An argument with a suffix or a slash is a file, unless it leads to an article's folder."""
+    """An argument with a suffix or a slash is a file, unless it leads to an article's folder. A bare name is a folder
+    of posts only if no slug begins with it."""
     path = Path(name).expanduser()
-    if not path.suffix and path.name == name and not path.is_dir():
+    is_bare = not path.suffix and path.name == name
+    if is_bare and (not path.is_dir() or any(output.glob(f"{glob.escape(name)}*/article.json"))):
         return False
     folders = [path, output / name, *([path.parent] if path.name in ("index.md", "article.json") else [])]
     return not any((folder / "article.json").is_file() for folder in folders)

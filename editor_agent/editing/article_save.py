@@ -2,19 +2,24 @@
 
 from dataclasses import replace
 from datetime import datetime
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import unquote
 
 from editor_agent.article import Article, Sentence
 from editor_agent.draft import plain
 from editor_agent.editing.edited_text import lead_of, read_back
 from editor_agent.editing.splices import with_cover_named, with_field
-from editor_agent.errors import EditedMeanwhile
+from editor_agent.errors import EditedMeanwhile, UsageError
 from editor_agent.holds import UPDATED
 from editor_agent.language import join_sentences
 from editor_agent.messages import say
 from editor_agent.render.charts.chart_lines import draw_charts, with_charts_in_step, with_tables_known
 from editor_agent.render.cover.card import cover_of
 from editor_agent.render.cover.recognition import is_drawn_cover
+from editor_agent.render.html import figures
 from editor_agent.render.markdown import split_front_matter, with_draft_flag
+from editor_agent.render.pictures import DRAWN_COVER, cover_in, pictures_in, with_cover
 from editor_agent.storage import file_names
 from editor_agent.storage.output_folder import OutputFolder, text_hash
 
@@ -82,9 +87,29 @@ def save(outputs: OutputFolder, article: Article, text: str, was: str) -> Articl
     stored = outputs.load(article.slug)
     article, text = with_charts_in_step(with_tables_known(article, stored), text)
     pictures = draw_charts(article, text)
-    cover = outputs.path / stored.slug / "cover.png"
-    if plain(article.title.text) != plain(stored.title.text) and is_drawn_cover(cover, stored):
-        pictures["cover.png"] = cover_of(article)
+    folder = outputs.path / stored.slug
+    is_retitled = plain(article.title.text) != plain(stored.title.text)
+    if _has_lost_its_cover(article, text, folder) or (is_retitled and is_drawn_cover(folder / DRAWN_COVER, stored)):
+        pictures[DRAWN_COVER] = cover_of(article)
     outputs.update(article, text, was, pictures)
     file_names.remember(outputs.path, article, stored)
     return article
+
+
+def _has_lost_its_cover(article: Article, text: str, folder: Path) -> bool:
+    """Whether a person has deleted the lines of a cover that needs its credit. Raises if any such picture would go out
+    without one."""
+    if not article.credits:
+        return False
+    fields, markdown = split_front_matter(text)
+    cover = cover_in(fields)
+    markdown = with_cover(markdown, cover)
+    shown, captions = pictures_in(markdown).values(), unquote(" ".join(each.caption for each in figures(markdown)))
+    is_lost = False
+    for name in (name for name in (cover, *shown) if name and (folder / name).is_file()):
+        address = article.credits.get(sha256((folder / name).read_bytes()).hexdigest())
+        if address and unquote(address) not in captions:
+            if name != DRAWN_COVER or name in shown:
+                raise UsageError(say("credit-missing", file=name, address=address))
+            is_lost = True
+    return is_lost

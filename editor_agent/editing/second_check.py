@@ -134,15 +134,25 @@ def _reopened(job: Job, article: Article, states: SourceStates, afresh: bool) ->
 
 def _queried(job: Job, article: Article, states: SourceStates, afresh: bool) -> dict[str, list[Passage]]:
     """New results for each sentence, by its text, that cites a spreadsheet and that no stored query has settled."""
-    passages = article.passages
+    passages, body = article.passages, article.body
+    readable = [source for source, state in states.items() if state.now.passages and not state.why_unread]
+    is_own = job.evidence([]).is_from_user
+    sheets = {source for source in readable if is_own(source) and job.library.tables().has(source)}
 
     def tables_cited(sentence: Sentence) -> set[Source]:
-        sources = {passages[cite].source.whole for cite in sentence.cites}
-        return {each for each in sources if each in states and states[each].answers}
+        return sheets & {passages[cite].source.whole for cite in sentence.cites}
 
-    body = article.body
-    places = [place for place, sentence in enumerate(body) if is_open(sentence, afresh) and tables_cited(sentence)]
-    own = [each for each in passages.values() if job.evidence([]).is_from_user(each.source)]
+    def has_lost_its_evidence(sentence: Sentence) -> bool:
+        cited = [passages[cite] for cite in sentence.cites if passages[cite].source in sheets]
+        is_answered = any(each.query in states[each.source].answers for each in cited)
+        return not is_answered and bool(sheets.intersection(changed_sources(sentence, passages, states)))
+
+    places = [
+        place
+        for place, sentence in enumerate(body)
+        if tables_cited(sentence) and (is_open(sentence, afresh) or has_lost_its_evidence(sentence))
+    ]
+    own = [each for each in passages.values() if is_own(each.source)]
     return {
         body[place].text: [each for each in results if each.source in tables_cited(body[place])]
         for place, results in figures_for_claims(job, body, places, own).items()

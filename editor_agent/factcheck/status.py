@@ -61,7 +61,7 @@ def shortfalls(article: Article, length: int, form: str, why_unread: str = "") -
         yield hold("stale-news", date=newest)
     passages = article.passages
     cited = [passages[cite] for sentence in article.body for cite in sentence.cites if passages[cite].source != BRIEF]
-    if cited and all(passage.source.url and not passage.place for passage in cited):
+    if cited and all(passage.source.url and not (passage.place or passage.query) for passage in cited):
         yield hold("pages-unread", cause=why_unread) if why_unread else hold("snippets-only")
     recent = article.assignment.recent
     if recent and article.assignment.web and not any(s.date and is_recent(s.date, recent) for s in article.sources):

@@ -1,6 +1,7 @@
 """The pictures, the charts and the cover. With them the article is complete."""
 
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 
 from editor_agent.article import Article
@@ -40,8 +41,11 @@ def _with_pictures(job: Job, article: Article, markdown: str) -> tuple[Article, 
     pictures, notices = illustrate(job, article)
     for notice in notices:
         job.report("notice", notice)
-    article = replace(article, notices=[*article.notices, *notices])
-    return article, with_pictures(markdown, pictures), {picture.file: picture.data for picture in pictures}
+    markdown = with_pictures(markdown, pictures)
+    placed = [each for each in pictures if each.markdown in markdown]  # a user's template may have no place for one
+    credits = {sha256(each.data).hexdigest(): each.address for each in placed if each.address}
+    article = replace(article, notices=[*article.notices, *notices], credits=credits)
+    return article, markdown, {each.file: each.data for each in placed}
 
 
 def _with_cover(job: Job, article: Article) -> tuple[Article, bytes]:

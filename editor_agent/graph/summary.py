@@ -69,6 +69,8 @@ def summary(state: State, job: Job) -> dict[str, Article]:
         )
         job.report("notice", notices[-1])
     article = replace(article, holds=holds, links=links, notices=notices)
+    if job.assignment.edition:
+        article = replace(article, first_results=article.results)
     fingerprints = job.library.fingerprints(article.sources)
     return {"article": replace(article, fingerprints=fingerprints, names=remembered(job.library.output, article))}
 

@@ -57,7 +57,9 @@ def _detected(text: str) -> Guess:
     in_latin = len(_LATIN.findall(text)) > len(re.findall(r"[^\W\d_]", text)) / 2
     if score >= LIKELY or not in_latin:
         with suppress(UsageError):  # it knows a few languages that Babel does not
-            return Guess(parse_language(base), sure=score >= SURE)
+            language = parse_language(base)
+            if not in_latin or profile(language).script in ("Latn", "Cyrl"):  # Serbian is written in both
+                return Guess(language, sure=score >= SURE)
     return Guess("en", sure=False)
 
 

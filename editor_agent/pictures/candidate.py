@@ -11,5 +11,6 @@ class Candidate:
     size: tuple[int, int]
     read: Callable[[], bytes]
     credit: str = ""  # in Markdown
+    address: str = ""  # that the credit must link to
     name: str = ""  # the article's words for the thing whose Wikipedia page led to it
     page: str = ""  # the title and the opening of that page

@@ -98,7 +98,8 @@ def _candidate(wikipedia: Wikipedia, offer: _Offer, file: dict[str, Any]) -> Can
     told = [f"{label}: {record[name][:_DESCRIPTION]}" for name, label in _TELLING.items() if record.get(name)]
     words = "\n".join([f"File name: {offer.file.removeprefix('File:').rpartition('.')[0]}", *told])
     read = partial(_download, file["thumburl"], wikipedia.settings.allow_private_urls)
-    return Candidate(offer.file, words, (file["thumbwidth"], file["thumbheight"]), read, line, offer.name, offer.page)
+    size = file["thumbwidth"], file["thumbheight"]
+    return Candidate(offer.file, words, size, read, line, file["descriptionurl"], offer.name, offer.page)
 
 
 def _download(address: str, allow_private: bool) -> bytes:

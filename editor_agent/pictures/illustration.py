@@ -29,6 +29,7 @@ class Picture:
     data: bytes
     markdown: str  # with its caption
     heading: str  # that it stands under; the cover has none
+    address: str  # that its caption must link to, if any
 
 
 def illustrate(job: Job, article: Article) -> tuple[list[Picture], list[str]]:
@@ -86,10 +87,11 @@ def _placed(job: Job, article: Article, choices: list[Choice], notices: list[str
         try:
             data = for_the_text(candidate.read()) if placed else for_the_cover(candidate.read(), ground)
         except (Unreadable, *UNREADABLE) as error:
-            notices.append(say("picture-left-out", picture=candidate.file, cause=error))
+            cause = error if isinstance(error, Unreadable) else say("picture-damaged")
+            notices.append(say("picture-left-out", picture=candidate.file, cause=cause))
             continue
         placed[section] = candidate
-        yield Picture(file, data, figure(choice, file, job.language.tag), heading)
+        yield Picture(file, data, figure(choice, file, job.language.tag), heading, candidate.address)
 
 
 def figure(choice: Choice, file: str, language: Language) -> str:

@@ -29,7 +29,7 @@ def own_pictures(folder: Path) -> tuple[list[Candidate], list[str]]:
         if path.is_symlink() or not path.is_dir():
             try:
                 found.append(_candidate(path, name))
-            except (*UNREADABLE, UsageError):
+            except (*UNREADABLE, TypeError, UsageError):
                 unread.append(one_line(str(name)))
     return found, unread
 
@@ -38,7 +38,8 @@ def _candidate(path: Path, name: Path) -> Candidate:
     if path.is_symlink() or not path.is_file():
         raise OSError
     size, caption, author = _embedded(path, path.stat().st_ctime_ns)
-    beside = next(filter(Path.is_file, [path.with_suffix(".txt"), path.with_name(f"{path.name}.txt")]), None)
+    texts = [path.with_name(stem + suffix) for stem in (path.stem, path.name) for suffix in (".txt", ".TXT")]
+    beside = next(filter(Path.is_file, texts), None)
     caption = one_line(read_text(beside) if beside else caption)[:_LONGEST]
     words = one_line(" / ".join(name.with_suffix("").parts).replace("_", " ").replace("-", " "))
     record = f"File name: {words}\nCaption: {caption}" if caption else f"File name: {words}"
@@ -47,17 +48,19 @@ def _candidate(path: Path, name: Path) -> Candidate:
 
 @lru_cache(maxsize=20_000)
 def _embedded(path: Path, _changed: int) -> tuple[tuple[int, int], str, str]:
-    """Its size, its caption and its author. Programs keep those in XMP, in IPTC or in Exif."""
+    """Its size, its caption and its author. Each program keeps those in a place of its own."""
     with Image.open(path, formats=FORMATS) as picture:
         exif = Image.Exif()
         exif.load(picture.info.get("exif", b""))
         iptc = IptcImagePlugin.getiptcinfo(picture) or {}
-        xmp = picture.info.get("xmp", b"")
+        xmp, in_png = picture.info.get("xmp", b""), str(picture.info.get("Description", ""))
         is_on_its_side = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         size = (picture.height, picture.width) if is_on_its_side else picture.size
-    caption = iptc.get(_IPTC_CAPTION) or exif.get(ExifTags.Base.ImageDescription)
+    in_windows = bytes(exif.get(ExifTags.Base.XPTitle, b"")).decode("utf-16-le", "replace").strip("\0")
+    caption = _in_xmp(xmp, "description") or _text(iptc.get(_IPTC_CAPTION)) or in_windows or in_png
     author = iptc.get(_IPTC_AUTHOR) or exif.get(ExifTags.Base.Artist)
-    return size, _in_xmp(xmp, "description") or _text(caption), _in_xmp(xmp, "creator") or _text(author)
+    caption = caption or _text(exif.get(ExifTags.Base.ImageDescription))  # where cameras also write their own names
+    return size, caption, _in_xmp(xmp, "creator") or _text(author)
 
 
 def _in_xmp(xmp: bytes, field: str) -> str:

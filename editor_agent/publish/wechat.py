@@ -92,14 +92,16 @@ def _for_the_editor(html: str) -> Markup:
 
 def fitted_cover(data: bytes) -> bytes:
     """A card is cropped about its centre, and a taller picture nearer its top, where the heads are. A card of the
-    first design would lose words, so its plain left edge is widened."""
+    first design, or a padded portrait, would lose words or a head, so its plain edges are widened."""
     picture = _open(data, "the cover")
     width, height = round(picture.width * COVER[1] / picture.height), COVER[1]
     ground = picture.crop((0, 0, 1, picture.height)).getcolors(1)
     if ground and height < width <= COVER[0]:
         fitted = Image.new("RGB", COVER, ground[0][1])
+        is_padded = picture.crop((picture.width - 1, 0, picture.width, picture.height)).getcolors(1) == ground
+        left = (COVER[0] - width) // 2 if is_padded else COVER[0] - width
         # Averaging four samples is as smooth as a filter, in half the time.
-        fitted.paste(picture.resize((2 * width, 2 * height), Image.Resampling.NEAREST).reduce(2), (COVER[0] - width, 0))
+        fitted.paste(picture.resize((2 * width, 2 * height), Image.Resampling.NEAREST).reduce(2), (left, 0))
     else:
         is_tall = picture.height > 0.6 * picture.width
         fitted = ImageOps.fit(picture, COVER, Image.Resampling.HAMMING, centering=(0.5, 0.25 if is_tall else 0.5))

@@ -32,12 +32,13 @@ def cover_in(front: Mapping[str, Any]) -> str:
 
 
 def with_cover(markdown: str, cover: str) -> str:
-    """A person's own cover stands where the drawn one did, unless the text shows it already. The caption there
-    was another picture's."""
+    """A person's own cover stands where the drawn one did, unless the text shows it already. A caption there,
+    and the alt text with it, was another picture's."""
     if cover in ("", DRAWN_COVER):
         return markdown
-    markdown = without_caption(markdown, DRAWN_COVER)
     drawn = r"(?m)^(!\[.*\])\(cover\.png\)$"
+    if (bare := without_caption(markdown, DRAWN_COVER)) != markdown:
+        markdown = re.sub(drawn, "![](cover.png)", bare, count=1)
     if cover in pictures_in(markdown).values():
         return re.sub(drawn, "", markdown, count=1)
     return re.sub(drawn, lambda line: f"{line[1]}({quote(cover)})", markdown, count=1)

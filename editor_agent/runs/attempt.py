@@ -131,7 +131,7 @@ def _earlier_editions(outputs: OutputFolder, assignment: Assignment) -> list[Art
 def _last_figures(earlier: list[Article]) -> LastEdition | None:
     if not earlier:
         return None
-    last, passages = earlier[0], earlier[0].passages
-    cited = (passages[cite] for sentence in last.body for cite in sentence.cites)
-    results = {each.query: each.text for each in cited if each.query and not each.source.edition}
+    last = earlier[0]
+    is_outdated = any(sentence.lapsed for sentence in last.body)  # its text no longer says what its results do
+    results = last.first_results if is_outdated else last.results
     return LastEdition(edition=last.assignment.edition, date=last.date[:10], results=results) if results else None

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from hashlib import sha256
@@ -98,12 +98,17 @@ def _reading(path: Path) -> Reading:
 
 
 def _short_names(paths: list[str]) -> dict[str, str]:
-    """Each file's name, with as many of its folders as it takes to tell it from the others."""
+    """Each file's name, with as many of its folders as it takes to tell it from the others. The one that lies
+    highest keeps the short name, so that stored queries outlast a copy in a folder beneath."""
     names: dict[str, str] = {}
     for depth in range(1, max((len(Path(path).parts) for path in paths), default=0) + 1):
         endings = {path: "/".join(Path(path).parts[-depth:]) for path in paths if path not in names}
-        counts = Counter(ending.lower() for ending in endings.values())
-        names |= {path: ending for path, ending in endings.items() if counts[ending.lower()] == 1}
+        levels = defaultdict(list)
+        for path, ending in endings.items():
+            levels[ending.lower()].append(len(Path(path).parts))
+        for path, ending in endings.items():
+            if sum(level <= len(Path(path).parts) for level in levels[ending.lower()]) == 1:
+                names[path] = ending
     return {path: names.get(path) or f"{Path(path).name} {digest(path)[:4]}" for path in paths}
 
 

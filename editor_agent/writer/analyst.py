@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from editor_agent.article import Passage, Sentence, Source
 from editor_agent.calls.threads import start
 from editor_agent.draft import plain
-from editor_agent.errors import BadReply
+from editor_agent.errors import ArticleError, Outage
 from editor_agent.factcheck.questions import gathered
 from editor_agent.messages import say
 from editor_agent.models.chat import Model
@@ -72,7 +72,9 @@ def figures_for_claims(
     groups = [places[first : first + _CLAIMS_A_CALL] for first in range(0, len(places), _CLAIMS_A_CALL)]
     try:
         return gathered([start("checks", ask, group) for group in groups])
-    except BadReply as error:
+    except Outage:
+        raise
+    except ArticleError as error:  # the model cannot call tools, say
         job.report("notice", say("tables-not-queried", cause=error))
         return {}
 

@@ -1,6 +1,7 @@
 """Pictures from Wikimedia Commons: only free ones, of the very subject, with their credit."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,13 @@ from PIL import Image
 from editor_agent import write_article
 from editor_agent.article import Article, Section, Sentence
 from editor_agent.assignment import assign
+from editor_agent.editing.article_save import approve
 from editor_agent.errors import UsageError
 from editor_agent.pictures.commons import commons_pictures
 from editor_agent.pictures.illustration import illustrate
 from editor_agent.pictures.licences import as_seen, credit
+from editor_agent.render.cover.recognition import is_drawn_cover
+from editor_agent.render.markdown import without_captions
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.sources.wikipedia import Wikipedia
@@ -61,6 +65,26 @@ def test_the_subject_s_picture_is_the_cover_with_its_author_licence_and_link(ser
     caption = f"Harbourlight, [CC BY-SA 4.0]({TERMS}), [Wikimedia Commons]({sim.url}/wiki/File:Quay.jpg)*\n"
     assert f"](cover.png)\n*File picture: Eastmere harbour at low tide. {caption}" in (folder / "index.md").read_text()
     assert (article.status, Image.open(folder / "cover.png").size) == ("ready", (1200, 800))
+
+
+def test_the_picture_never_goes_out_without_its_credit(serve):
+    serve(HARBOUR)
+    slug, outputs = write_article("Eastmere harbour", pictures="commons", words=300).slug, OutputFolder(Path("output"))
+    folder, text = outputs.path / slug, outputs.text(slug)
+    (folder / "index.md").write_text(without_captions(text))
+    with pytest.raises(UsageError, match="only with its credit"):
+        approve(outputs, slug)
+    (folder / "index.md").write_text(re.sub(r"!\[.*\n.*\n", "", text))
+    assert is_drawn_cover(folder / "cover.png", approve(outputs, slug))
+
+
+def test_a_template_with_no_place_for_the_cover_gets_a_drawn_one(serve, monkeypatch):
+    serve(HARBOUR)
+    Path("own").mkdir()
+    Path("own/article.md.j2").write_text("{{ front_matter }}\n\n{{ sections | join('\n\n') }}")
+    monkeypatch.setenv("EDITOR_PROMPTS", "own")
+    article = write_article("Eastmere harbour", pictures="commons", words=200)
+    assert is_drawn_cover(Path("output", article.slug, "cover.png"), article)
 
 
 @pytest.mark.parametrize(

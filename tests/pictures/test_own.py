@@ -9,6 +9,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from editor_agent import write_article
+from editor_agent.cli import run
 from editor_agent.editing.article_check import check_article
 from editor_agent.editing.conversation import ask
 from editor_agent.editing.revisions import revisions
@@ -18,8 +19,10 @@ from editor_agent.pictures.choices import Choice
 from editor_agent.pictures.illustration import figure
 from editor_agent.pictures.own import own_pictures
 from editor_agent.pictures.photos import for_the_cover, for_the_text
+from editor_agent.publish.wechat import fitted_cover
 from editor_agent.render.html import figures, inline_html
 from editor_agent.render.markdown import without_captions
+from editor_agent.render.pictures import with_cover
 from editor_agent.runs.workspace import Workspace
 from editor_agent.settings import Settings
 from editor_agent.storage.output_folder import OutputFolder
@@ -62,14 +65,16 @@ def test_a_picture_is_known_by_its_name_and_by_a_caption_wherever_that_is_kept(f
     (folder / "a.jpg").write_bytes(photo(ImageDescription="东湖港的起重机，摄于去年春天".encode()))
     (folder / "b.jpg").write_bytes(photo(xmp="The ferry", ImageDescription="A CAMERA"))
     (folder / "c.JPG").write_bytes(photo(xmp="Old words"))
-    (folder / "c.txt").write_text("The café\r\nat dusk", "utf-16")
+    (folder / "c.TXT").write_text("The café\r\nat dusk", "utf-16")
     (folder / "d.heic").write_bytes(b"not read")
     (folder / "e.jpg").symlink_to((folder / "a.jpg").absolute())
+    (folder / "f.jpg").write_bytes(photo(XPTitle="The slipway\0".encode("utf-16-le")))
     found, unread = own_pictures(folder)
     assert [each.record for each in found] == [
         "File name: a\nCaption: 东湖港的起重机，摄于去年春天",
         "File name: b\nCaption: The ferry",
         "File name: c\nCaption: The café at dusk",
+        "File name: f\nCaption: The slipway",
         "File name: new quay 2",
     ]
     assert unread == ["d.heic", "e.jpg"]
@@ -109,10 +114,27 @@ def test_captions_are_not_held_for_want_of_a_source_and_outlast_revisions(slug, 
     assert "berth 2" not in workspace.outputs.text(slug)
 
 
-def test_a_folder_that_is_not_there_is_refused_before_anything_is_spent(sim):
+def test_a_folder_that_is_empty_or_not_there_is_refused_before_anything_is_spent(sim, folder):
+    with pytest.raises(UsageError, match="is empty"):
+        write_article("Harbour cranes", pictures=folder)
     with pytest.raises(UsageError, match="'fotos' is neither"):
         write_article("Harbour cranes", pictures="fotos")
     assert not sim.log
+
+
+def test_another_cover_has_none_of_the_old_one_s_words():
+    assert with_cover("![A crane](cover.png)\n*File picture: A crane*\n", "new.jpg") == "![](new.jpg)\n"
+
+
+def test_a_padded_portrait_stays_whole_and_in_the_middle_on_wechat():
+    cover = Image.open(io.BytesIO(fitted_cover(for_the_cover(photo((600, 900)), "white"))))
+    left, top, right, bottom = cover.getchannel("R").point(lambda red: 255 * (red < 128)).getbbox()
+    assert (top, bottom) == (0, cover.height) and abs(left - (cover.width - right)) <= 2
+
+
+def test_check_takes_a_bare_name_for_an_article_before_a_folder(slug):
+    Path("harbour").mkdir()
+    assert run(["check", "harbour"]) == 0
 
 
 def test_any_words_stay_one_caption():

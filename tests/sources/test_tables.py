@@ -2,7 +2,7 @@
 
 import math
 import random
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import openpyxl
@@ -10,7 +10,7 @@ import pytest
 
 from editor_agent.sources.documents import Documents
 from editor_agent.sources.queries import Tables
-from editor_agent.sources.readers import extract
+from editor_agent.sources.readers import Unreadable, extract
 from editor_agent.storage import data_tables
 from tests.sources.specimens import saved, workbook
 
@@ -59,7 +59,7 @@ def test_hidden_rows_and_sheets_and_totals_stay_out_and_are_counted():
     page = extract(saved(book), ".xlsx")
     assert list(page.tables[0].columns[2].values) == [row[2] for row in rows if row is not rows[1]]
     assert page.gaps == [
-        "in its table “Sheet”, queries leave out 1 hidden (rows 3); 1 taken for totals (rows 11)",
+        "in its table “Sheet”, queries leave out hidden rows (1, at row 3); rows taken for totals (1, at row 11)",
         "its hidden sheets (1) were not read",
     ]
 
@@ -111,6 +111,57 @@ def test_a_column_has_its_true_values_or_stays_text(cells, values):
 def test_lines_above_the_headings_are_no_part_of_the_table(above):
     columns = columns_of(f"{above}Site,Shelf,Kind,Bay,Units\nA,x,y,z,3\nB,x,y,z,4\nC,x,y,z,9\n".encode(), ".csv")
     assert list(columns) == ["Site", "Shelf", "Kind", "Bay", "Units"] and columns["Units"] == [3, 4, 9]
+
+
+SHOPS = [[f"Shop {number}", 100 + number * 37 % 400] for number in range(30)]
+SUM = sum(amount for _, amount in SHOPS)
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        [["Total", SUM], ["Source: till"]],
+        [["Total", SUM], ["Average", SUM / 30]],
+        [["Subtotal", SUM], ["VAT", SUM * 0.2], ["Total", SUM * 1.2]],
+        [[], ["Raised so far", SUM], ["Target", 50_000], ["Still to raise", 50_000 - SUM]],
+        [["Total", SUM + 500]],
+    ],
+)
+def test_a_typed_total_and_what_stands_under_it_are_no_data(foot):
+    assert sum(columns_of(workbook([["Shop", "Sales"], *SHOPS, *foot]))["Sales"]) == SUM
+
+
+@pytest.mark.parametrize(
+    ("rows", "added"),
+    [
+        ([[None, "Sales"], *SHOPS, [], ["Last", 2000], *SHOPS], SUM + 2000),
+        ([["Shop", "Sales"], *SHOPS, [], ["Last", "USD 20"]], 20),
+        ([["Note", "Shop", "Sales"], [None, "First", 2000], *(["a", *row] for row in SHOPS)], 2000),
+        ([["No.", "Rep", "Shop", "Sales"], *([n + 1, None if n == 2 else "A", *r] for n, r in enumerate(SHOPS))], 0),
+        ([["Shop", "Sales"], *SHOPS, ["Last", "1.250"]], 1250),
+    ],
+)
+def test_a_row_is_not_lost_for_looking_like_a_heading_or_a_total(rows, added):
+    assert sum(columns_of(workbook(rows))["Sales"]) == SUM + added
+
+
+def test_months_by_number_are_headings_and_any_headings_can_be_told_apart():
+    rows = [["West", 10, 20, 30], ["East", 5, 7, 9], ["North", 11, 13, 17]]
+    assert columns_of(workbook([["Region", 1, 2, 3], *rows]))["3"] == [30, 9, 17]
+    assert list(columns_of(b"Road 3,Road,Road\na,1,2\nb,4,5\nc,9,9\n", ".csv")) == ["Road 3", "Road", "Road 3 3"]
+
+
+def test_durations_are_in_hours_and_a_pivot_s_labels_are_filled_down():
+    towns, hours = ["Leeds", None, None, "York", None], [37.5, 8, 0.25, 41, 12]
+    rows = [[town, f"Shift {length}", timedelta(hours=length)] for town, length in zip(towns, hours, strict=True)]
+    columns = columns_of(workbook([["Town", "Shift", "Worked"], *rows]))
+    assert (columns["Worked"], columns["Town (filled down)"]) == (hours, ["Leeds"] * 3 + ["York"] * 2)
+
+
+def test_an_unclosed_quotation_mark_does_not_swallow_rows_unnoticed():
+    with pytest.raises(Unreadable, match="line 3 has a quotation mark"):
+        extract(b'Item,Amount\nRope,1\n"Big pipe,2\nChain,7\n', ".csv")
+    assert columns_of(b'Item,Amount\nRope,1\n"Big\npipe",2\nChain,7\n', ".csv")["Amount"] == [1, 2, 7]
 
 
 def test_a_query_with_its_result_is_a_passage_of_its_file(tables):

@@ -3,11 +3,13 @@
 import json
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from editor_agent import write_article
 from editor_agent.assignment import assign
 from editor_agent.cli import run
+from editor_agent.editing.article_check import check_article
 from editor_agent.editing.conversation import ask
 from editor_agent.editing.source_refresh import refresh
 from editor_agent.runs.batch import run_batch
@@ -80,6 +82,38 @@ def test_a_figure_whose_column_has_gone_is_held(article, book, workspace):
     assert sentence_with(workspace.outputs.load(article.slug), "180300").fails
 
 
+def test_a_renamed_sheet_is_queried_anew(article, book, workspace):
+    renamed = openpyxl.load_workbook(book)
+    renamed.active.title = "Orders"
+    renamed.save(book)
+    refresh(workspace, article.slug)
+    checked = workspace.outputs.load(article.slug)
+    sentence = sentence_with(checked, "180300")
+    assert sentence.verdict == "supported" and '"orders.xlsx: Orders"' in sentence.evidence[0]
+
+
+def test_check_frees_an_article_whose_workbook_has_come_back(article, book, workspace):
+    book.rename("elsewhere")
+    assert refresh(workspace, article.slug).holds
+    Path("elsewhere").rename(book)
+    assert check_article(workspace, article.slug).holds == article.holds
+
+
+def test_a_copy_in_a_folder_beneath_changes_nothing(sim, workspace):
+    Path("books/old").mkdir(parents=True)
+    Path("books/orders.xlsx").write_bytes(orders())
+    slug = write_article(TOPIC, sources="books", words=200).slug
+    Path("books/old/orders.xlsx").write_bytes(orders({3: 1}))
+    sim.log.clear()
+    assert refresh(workspace, slug).holds == [] and not sim.requests("analyse")
+
+
+def test_a_model_that_cannot_call_tools_still_checks_a_draft(sim, book, capsys):
+    sim.script = lambda request: Reply({"error": "no tools"}, 400) if request.step == "analyse" else None
+    Path("a.md").write_text("The record mentions Amount and 181300.")
+    assert run(["check", "a.md", "--sources", str(book)]) == 1 and "1 unsupported" in capsys.readouterr().out
+
+
 def test_a_draft_s_totals_are_checked_by_queries(sim, book, capsys):
     Path("a.md").write_text("The record mentions Amount and 180300. The record mentions Amount and 181300.")
     assert run(["check", "a.md", "--sources", str(book), "--json"]) == 1
@@ -92,6 +126,8 @@ def test_a_draft_s_totals_are_checked_by_queries(sim, book, capsys):
 def test_an_edition_is_given_the_last_one_s_figures_beside_today_s(sim, book, workspace):
     for week, data in [("2027-W01", orders()), ("2027-W02", orders({3: 5_300}))]:
         book.write_bytes(data)
+        for earlier in workspace.outputs.slugs():
+            refresh(workspace, earlier)
         sim.log.clear()
         [outcome] = run_batch(workspace, [assign(TOPIC, sources=book, words=200, edition=week)]).outcomes
     shown = sim.requests("write")[0].prompt
@@ -105,6 +141,7 @@ def test_a_spreadsheet_at_an_address_is_queried_too(sim):
     )
     article = write_article(TOPIC, sources=f"{sim.url}/orders.xlsx", words=200)
     assert sentence_with(article, "180300").verdict == "supported"
+    assert not {"snippets-only", "pages-unread"} & {hold.code for hold in article.holds}
 
 
 def test_no_call_that_can_search_the_web_sees_a_table_or_a_result(sim, book):

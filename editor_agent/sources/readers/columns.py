@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from openpyxl.styles.numbers import is_date_format
+
 from editor_agent.language import fold, one_line
 from editor_agent.language.numerals import LANGUAGES, month_names, scale_words
 from editor_agent.messages import say
@@ -81,9 +83,12 @@ def read_column(cells: Sequence[Value], usual_mark: str) -> Reading:
     mark = decimal_mark_of(list(found)[:1_000]) or usual_mark
     if not mark and any(re.search("[.,]", match["digits"]) for match in found.values()) and not stored_as_numbers:
         return Reading(is_in_doubt=True)
+    stored = [abs(cell) for cell in cells if isinstance(cell, float) and cell] if found and not mark else []
+    least, most = min(stored, default=0), max(stored, default=0)
     values: dict[str, Value] = {}
     for text, match in found.items():
-        if (number := _number(match["digits"], mark or ".")) is not None:
+        number = _number(match["digits"], mark) if mark else _in_range(match["digits"], least, most)
+        if number is not None:
             is_negative = bool(set(match["before"] + match["sign"] + match["minus"]) & set("(−-"))
             number *= float(f"1{match['power'] or ''}") * (-1 if is_negative else 1)
             values[text] = round(number / 100, 14) if match["unit"] == "%" else number
@@ -94,6 +99,13 @@ def read_column(cells: Sequence[Value], usual_mark: str) -> Reading:
     if len(scaled) == len(units) and len(set(units.values())) == 1 and not stored_as_numbers:  # it is the column's unit
         scaled = set()
     return Reading("number", {text: value for text, value in values.items() if text not in scaled}, units)
+
+
+def _in_range(digits: str, least: float, most: float) -> float | None:
+    """With no decimal mark known, 1.250 is whichever of its two values is of the size of the column's numbers."""
+    readings = {number for mark in ".," if (number := _number(digits, mark)) is not None}
+    likely = {number for number in readings if least / 10 <= number <= most * 10} if len(readings) > 1 else readings
+    return likely.pop() if len(likely) == 1 else None
 
 
 def _may_multiply(unit: str) -> bool:
@@ -153,9 +165,14 @@ class Described:
 def described(name: str, cells: Sequence[Value], reading: Reading, formats: Sequence[str]) -> Described:
     """`formats` has each cell's number format, or is empty."""
     values = reading.of(cells)
+    if times := {code for code in set(formats) if is_date_format(code)}:  # a sheet keeps them as parts of a day
+        pairs = zip(values, formats, strict=True)
+        values = [round(24 * each, 9) if code in times and isinstance(each, float) else each for each, code in pairs]
     columns = [Column(name, values, reading.kind == "number")]
     remarks, notice = [], ""
-    if reading.kind == "number":
+    if times:
+        remarks.append("Its times and durations are in hours, so that 7:30 is 7.5")
+    elif reading.kind == "number":
         remarks.append(_as_displayed(cells, values, formats))
         units = _units(cells, reading, formats)
         named = {unit for unit in set(units) if isinstance(unit, str)}
@@ -173,6 +190,19 @@ def described(name: str, cells: Sequence[Value], reading: Reading, formats: Sequ
         notice = say("column-ambiguous", column=name, example=_short(next(filter(None, values))))
     lines = [". ".join(filter(None, [_line(columns[0], reading.kind), *remarks]))]
     return Described(columns, lines + [_line(each, "text") for each in columns[1:]], notice)
+
+
+def filled_down(column: Column) -> Described | None:
+    """As in a pivot table, a label may stand only on the first row of its group."""
+    values = column.values
+    labels = len(values) - values.count(None)
+    if column.is_number or values[0] is None or not 1 < labels <= len(values) / 2:
+        return None
+    repeated: list[Value] = []
+    for value in values:
+        repeated.append(repeated[-1] if value is None else value)
+    filled = Column(f"{column.name} (filled down)", repeated)
+    return Described([filled], [f"{_line(filled, 'text')}. Use it if each label stands for the rows under it"])
 
 
 def _line(column: Column, kind: str) -> str:

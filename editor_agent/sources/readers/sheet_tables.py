@@ -4,15 +4,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from editor_agent.language import one_line
 from editor_agent.limits import LONG_TABLE, MAX_TEXT_ROWS
 from editor_agent.messages import joined, say
-from editor_agent.sources.readers.columns import Reading, decimal_mark_of, described, read_column
+from editor_agent.sources.readers.columns import Reading, decimal_mark_of, described, filled_down, read_column
 from editor_agent.sources.readers.grids import areas_in
 from editor_agent.sources.readers.sheet_rows import SheetRows
-from editor_agent.sources.readers.tables import head_of
+from editor_agent.sources.readers.tables import head_of, is_amount
 from editor_agent.sources.readers.totals import total_rows
 from editor_agent.storage.data_tables import Column, DataTable, Value, in_words, row_line
 
@@ -63,6 +63,10 @@ def _layouts(sheet: SheetRows) -> list[_Layout]:
         rows = [numbers[place] for place in area.rows]
         used = [column for column in area.columns if any(texts[number][column] for number in rows)]
         first = [[texts[number][column] for column in used] for number in rows[:_HEAD_ROWS]]
+        if not above and (earlier := _continued(layouts, dict(zip(used, first[0], strict=True)))):
+            earlier.rows += rows
+            earlier.body += rows
+            continue
         titles, header, skipped = head_of(first)
         headings = dict(zip(used, header, strict=False))
         if len(rows) - skipped < 2 or (len(headings) < 2 and len(rows) <= LONG_TABLE):
@@ -80,6 +84,14 @@ def _layouts(sheet: SheetRows) -> list[_Layout]:
         else:
             layouts.append(_Layout(headings, title, rows[skipped:], body))
     return layouts
+
+
+def _continued(layouts: list[_Layout], row: dict[int, str]) -> _Layout | None:
+    """After an empty row, 2000 is a heading only if the table above has years for headings too."""
+    earlier = next((each for each in reversed(layouts) if row.keys() <= each.headings.keys()), None)
+    amounts = [column for column, cell in row.items() if is_amount(cell)]
+    is_data = earlier and len(amounts) == 1 and not any(map(str.isdecimal, earlier.headings[amounts[0]]))
+    return earlier if is_data else None
 
 
 def _grid(sheet: SheetRows) -> dict[int, list[str]]:
@@ -120,6 +132,7 @@ def _table(sheet: SheetRows, name: str, layout: _Layout, usual_mark: str) -> She
         has_formats = sheet.formats and readings[column].kind == "number"
         formats = [_format_at(sheet, number, column) for number in kept] if has_formats else []
         parts.append(described(heading, own, readings[column], formats))
+    parts += filter(None, takewhile(bool, [filled_down(part.columns[0]) for part in parts[:3]]))
     notes = [words for number, words in groups.items() if number > kept[-1]]
     groups = {number: words for number, words in groups.items() if number < kept[-1]}
     titles = layout.titles if len(set(layout.titles.values())) > 1 else {}
@@ -208,8 +221,9 @@ def _distinct(headings: dict[int, str]) -> list[str]:
     names: list[str] = []
     for column, heading in headings.items():
         name = one_line(heading)[:100] or f"column {column + 1}"
-        is_taken = name.lower() in map(str.lower, names) or name.lower().endswith(("(text)", "(unit)", "above)"))
-        names.append(f"{name} {column + 1}" if is_taken else name)
+        while name.lower() in map(str.lower, names) or name.lower().endswith(("(text)", "(unit)", "above)", "down)")):
+            name = f"{name} {column + 1}"
+        names.append(name)
     return names
 
 

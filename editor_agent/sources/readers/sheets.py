@@ -37,6 +37,8 @@ def read_csv(data: bytes) -> Page:
 
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t|，", key=evenness), skipinitialspace=True)
     rows = [row[:MAX_COLUMNS] for row in reader]
+    if reader.line_num > len(rows):
+        _refuse_an_open_quotation(text, reader.dialect.delimiter)
     if sum(map(len, rows)) > MAX_CELLS:
         raise Unreadable(say("too-many-cells", limit=f"{MAX_CELLS:,}"))
     if not any(rows[1::2]):  # as from a program that ends each line twice
@@ -54,6 +56,16 @@ def read_csv(data: bytes) -> Page:
     shown = [row for place, row in enumerate(rows) if any(row) or any(rows[place - 1])]
     gaps = [notice for table in tables for notice in table.notices]
     return Page("\n\n".join(map(as_markdown, tables_in(shown))), gaps=gaps, tables=[table.data for table in tables])
+
+
+def _refuse_an_open_quotation(text: str, delimiter: str) -> None:
+    """It would swallow the rows after it."""
+    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    try:
+        for _ in reader:
+            line = reader.line_num + 1
+    except csv.Error:
+        raise Unreadable(say("quotation-unclosed", line=line)) from None
 
 
 def read_workbook(data: bytes) -> Page:

@@ -16,6 +16,11 @@ def is_figure(cell: str) -> bool:
     return bool(_FIGURE.fullmatch(cell)) and not _YEAR.fullmatch(cell)
 
 
+def is_amount(cell: str) -> bool:
+    """A figure, even one that could be a year, or that has a currency's code or a short unit."""
+    return bool(_FIGURE.fullmatch(re.sub(r"^[A-Z]{3} |(?<=\d) ?[^\W\d年月日]{1,2}$", "", cell)))
+
+
 def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
     """A merged cell stands in every place that it covers. `header_rows` is 0 where the source does not mark them."""
     width = min(MAX_COLUMNS, max(map(len, grid), default=0))
@@ -57,7 +62,9 @@ def _without_titles(rows: list[list[str]], header_rows: int) -> tuple[list[str],
 
 
 def _header(rows: list[list[str]], header_rows: int) -> tuple[list[str], int]:
-    if header_rows <= 0 and len(rows) > 1 and any(map(is_figure, rows[0][1:])):  # its heading is elsewhere, or nowhere
+    are_periods = len(rows[0]) > 3 and rows[0][1:4] == ["1", "2", "3"]
+    if header_rows <= 0 and len(rows) > 1 and any(map(is_figure, rows[0][1:])) and not are_periods:
+        # Its heading is elsewhere, or nowhere.
         return [""] * len(rows[0]), 0
     count = min(max(header_rows, _count_header_rows(rows)), max(1, len(rows) - 1))
     return [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*_spread(rows[:count]), strict=True)], count
@@ -100,7 +107,9 @@ def _count_header_rows(rows: list[list[str]]) -> int:
         is_split = any(left == right or (left and not right) for left, right in pairwise(above))
         has_own_label = row[0] not in ("", above[0]) and above[0] != ""
         stands_over_figures = is_split and any(map(is_figure, [*rows[count + 1 :], []][0]))
-        if any(map(is_figure, row)) or (has_own_label and not (stands_over_figures and all(row))):
+        own = [cell for cell, over in zip(row, above, strict=True) if cell not in ("", over)]
+        is_data = any(map(is_figure, row)) or (sum(map(is_amount, own)) == 1 and len(own) > 1)  # years come in runs
+        if is_data or (has_own_label and not (stands_over_figures and all(row))):
             break
         if not (is_split or row[0] == ""):
             break

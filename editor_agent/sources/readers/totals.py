@@ -1,6 +1,7 @@
 """The rows of a table that sum up others, and would be counted twice. Arithmetic and shape tell them."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, product
@@ -10,28 +11,44 @@ from editor_agent.storage.data_tables import Column
 _USUALLY = 0.6  # of the rows fill a column, if an empty cell in it is to mean anything
 _TELLING_DIGITS = 5  # a sum of so many digits does not match by chance
 _SHORT_TABLE = 2_000  # rows
+_FOOT = 6  # rows, which a grand total and the means, taxes or notes under it may take up
+_STALE = 0.2  # how far a typed total may be from the sum of ten or more rows, some of them changed or hidden since
 
 
 def total_rows(columns: list[Column], by_formula: set[int]) -> set[int]:
     """The places of those rows. `by_formula` has the rows that are worked out from others of their own column."""
     size = len(columns[0].values)
-    measures = [
-        [value if isinstance(value, float) else 0 for value in each.values] for each in columns if each.is_number
-    ]
+    amounts = [each for each in columns if each.is_number and not _counts_up(each)]
+    measures = [[value if isinstance(value, float) else 0 for value in each.values] for each in amounts]
     totals = set(by_formula) if 2 * len(by_formula) < size else set()
     if not measures:
         return totals
     totals |= _with_gaps(measures, _emptiness(columns), totals)
     rest = [place for place in range(size) if place not in totals]
     totals |= _without_gaps(measures, rest) if size <= _SHORT_TABLE else set()
-    return totals | _grand_total(measures, [place for place in rest if place not in totals])
+    return totals | _grand_total(measures, totals)
 
 
-def _grand_total(measures: list[list[float]], places: list[int]) -> set[int]:
-    for place, others in [(places[-1], places[:-1]), (places[0], places[1:])] if len(places) > 3 else []:
-        if _adds_up(_at(measures, place), _sums(measures, others), rounding=0.001):
-            return {place}
-    return set()
+def _counts_up(column: Column) -> bool:
+    """As serial numbers do, of which the third is the sum of the two before it."""
+    first = [value for value in column.values[:200] if isinstance(value, float)]
+    return len(first) > 3 and sum(later - earlier == 1 for earlier, later in pairwise(first)) > 0.7 * len(first)
+
+
+def _grand_total(measures: list[list[float]], known: set[int]) -> set[int]:
+    """At the foot, with whatever stands under it; or else at the head. `known` has the totals that are found so far."""
+    size = len(measures[0])
+    data = [place for place in range(size) if place not in known]
+    for place in range(max(3, size - _FOOT), size):
+        above = data[: bisect_left(data, place)]
+        is_long = len(above) >= 10
+        is_telling = is_long or (place == size - 1 and len(above) > 2)
+        is_rising = any(all(column[a] < column[b] for a, b in pairwise(above)) for column in measures)
+        rounding = _STALE if is_long and not is_rising else 0.001
+        if is_telling and _adds_up(_at(measures, place), _sums(measures, above), rounding):
+            return set(range(place, size))
+    is_headed = len(data) > 3 and _adds_up(_at(measures, data[0]), _sums(measures, data[1:]), 0.001)
+    return {data[0]} if is_headed else set()
 
 
 def _emptiness(columns: list[Column]) -> dict[int, float]:
