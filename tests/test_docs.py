@@ -27,7 +27,7 @@ def test_links_between_pages_lead_somewhere():
     links = [
         (page, link)
         for page in PAGES
-        for link in re.findall(r"\]\((?!https?:|#|quay.png)([^)#]+)", page.read_text("utf-8"))
+        for link in re.findall(r"\]\((?!https?:|#|quay.png|cover.png)([^)#]+)", page.read_text("utf-8"))
     ]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 

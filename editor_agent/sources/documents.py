@@ -32,10 +32,11 @@ class Documents:
         found = [path for place in places for path in _walk(Path(place), output) if path not in exclude]
         paths = {one_line(str(path)): path for path in found}
         names = _short_names(list(paths))
-        stamps = {name: _stamp(path, names[name]) for name, path in paths.items()}
-        files = self.index.refresh(stamps, lambda name: replace(_reading(paths[name]), name=names[name]))
+        stamps = {name: _stamp(path) for name, path in paths.items()}
+        named = {name: stamp and f"{stamp}:{names[name]}" for name, stamp in stamps.items()}  # its tables bear the name
+        files = self.index.refresh(named, lambda name: replace(_reading(paths[name]), name=names[name]))
         self._paths = paths
-        self.version = digest([(file.path, file.stamp) for file in files])
+        self.version = digest([(file.path, file.stamp and stamps[file.path]) for file in files])
         self.left_out: list[str] = []
         self.unread: list[str] = []  # the notices in `left_out` about unread files of a supported kind
         for file in files:
@@ -112,13 +113,13 @@ def _short_names(paths: list[str]) -> dict[str, str]:
     return {path: names.get(path) or f"{Path(path).name} {digest(path)[:4]}" for path in paths}
 
 
-def _stamp(path: Path, name: str) -> str:
+def _stamp(path: Path) -> str:
     """Copying and syncing can keep a file's time of modification, but not its time of change."""
     try:
         stat = path.stat()
     except OSError:
         return ""
-    return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}:{name}"
+    return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}"
 
 
 def _read(path: Path) -> Reading:

@@ -242,7 +242,7 @@ class Library:
         """A hash that changes when one of the user's files or pages changes."""
         documents = self._documents()
         return digest(
-            documents and documents.version, [passage.id for passage in self._own_pages()], self._sheet_versions()
+            documents and documents.version, [passage.id for passage in self._own_pages()], *self._sheet_versions()
         )
 
     def _sheet_versions(self) -> list[dict[str, str]]:
