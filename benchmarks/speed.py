@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 from textwrap import wrap
@@ -226,7 +227,8 @@ def documents(folder):
 def sheets(folder):
     """Workbooks of orders in twelve columns."""
     for count in (600, 20_000, 200_000):
-        _write_orders(Path(folder, name := f"orders-{count}.xlsx"), count)
+        with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts from that of this process
+            apart.submit(_write_orders, Path(folder, name := f"orders-{count}.xlsx"), count).result()
         load = f"import pathlib, editor_agent.sources.documents as d; d.Documents([{name!r}], pathlib.Path('first'))"
         first, second = (measure([sys.executable, "-c", load], {}, folder) for _ in range(2))
         print(f"{count:,} rows: loaded in {first.wall:.1f} s and {first.megabytes:.0f} MiB; {second.wall:.1f} s again")
@@ -248,7 +250,7 @@ def _write_orders(path, count):
 
 def pictures(folder):
     """What a folder of photographs of twelve megapixels adds to an article, with services that answer at once."""
-    Image.effect_noise((4000, 3000), 20).convert("RGB").save(photo := Path(folder, "photo.jpg"))
+    Image.effect_noise((4000, 3000), 20).save(photo := Path(folder, "photo.jpg"))
     with simulator(1000) as env:
         plain = measure([*COMMAND, "write", "Harbour"], env, folder)
         for count in (10, 5000):

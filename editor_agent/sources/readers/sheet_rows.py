@@ -3,10 +3,10 @@ minutes and gigabytes for a long sheet, so it is given only the first and last r
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 from zipfile import ZipFile
 
@@ -14,7 +14,7 @@ from lxml import etree
 from openpyxl import Workbook
 from openpyxl.reader.workbook import WorkbookParser
 from openpyxl.styles.stylesheet import apply_stylesheet
-from openpyxl.utils import column_index_from_string, range_boundaries
+from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.datetime import from_excel
 
 from editor_agent.limits import MAX_CELLS, MAX_COLUMNS, MAX_TEXT_ROWS
@@ -29,6 +29,7 @@ Place = tuple[int, int]  # a row's number, and a column's from 0
 LAST_ROWS = 50  # of a long sheet, which are kept for its totals and notes
 
 _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?\d+(?![\w(])")
+_COLUMNS = {get_column_letter(column + 1): column for column in range(MAX_COLUMNS)}
 _DIGITS = "0123456789"
 _LAST_DAY = 2_958_465  # 9999-12-31
 
@@ -75,6 +76,7 @@ class Book:
         self.strings_part = next((name for name in archive.namelist() if name.lower().endswith("strings.xml")), "")
         self._strings = [_words(item) for item in self._shared_strings()]
         self._cells = 0
+        self._reader = cache(self._reader_for)
 
     def visible_sheets(self) -> dict[str, SheetRows]:
         """By the names of their parts."""
@@ -131,45 +133,55 @@ class Book:
         return sheet
 
     def _cells_of(self, row: Any, number: int, sheet: SheetRows) -> tuple[list[Value], tuple[int, ...]]:
+        """This runs for each of millions of cells, and every touch of an element counts."""
         values: list[Value] = []
         styles: list[int] = []
+        is_plain = next(row.iter("{*}f", "{*}is"), None) is None  # its cells have a stored value and nothing else
         for cell in row:
             letters = cell.get("r", "").rstrip(_DIGITS)
-            column = column_index_from_string(letters) - 1 if letters else len(values)
-            if column >= MAX_COLUMNS or (letters and not len(cell)):
+            column = _COLUMNS.get(letters, MAX_COLUMNS) if letters else len(values)
+            is_filled = len(cell)
+            if column >= MAX_COLUMNS or (letters and not is_filled):
                 continue
             if gap := column - len(values):
                 values += [None] * gap
                 styles += [0] * gap
-            text = None
-            for child in cell:
-                kind = child.tag[-1]  # of f, v or is
-                if kind == "f" and _adds_own_column(child.text, letters):
+            if is_plain and is_filled:
+                text = cell[0].text
+            else:
+                if is_filled and cell[0].tag[-1] == "f" and _adds_own_column(cell[0].text, letters):
                     sheet.sums.add((number, column))
-                text = child.text if kind == "v" else _words(child) if kind == "s" else text
-            if (not text or text == "0") and self._lacks_its_result(cell, text):
-                text = _marked_as_not_read(cell)
-            styles.append(style := int(cell.get("s", 0)))
-            values.append(self._value(text, cell.get("t", "n"), style) if text else None)
+                text = self._text_of(cell)
+            style, read = self._reader(cell.get("s"), cell.get("t"))
+            styles.append(style)
+            values.append(read(text) if text else None)
         self._cells += len(values)
         if self._cells > MAX_CELLS:
             raise Unreadable(say("too-many-cells", limit=f"{MAX_CELLS:,}"))
         return values, tuple(styles)
 
+    def _text_of(self, cell: Any) -> str | None:
+        text = None
+        for child in cell:
+            kind = child.tag[-1]  # of f, v or is
+            text = child.text if kind == "v" else _words(child) if kind == "s" else text
+        is_lacking = (not text or text == "0") and self._lacks_its_result(cell, text)
+        return _marked_as_not_read(cell) if is_lacking else text
+
     def _lacks_its_result(self, cell: Any, text: str | None) -> bool:
         is_doubtful = self._has_stand_ins if text else cell.get("t") != "str"
         return is_doubtful and cell.find("{*}f") is not None
 
-    def _value(self, text: str, kind: str, style: int) -> Value:
-        if kind == "n":
-            number = _number(text)
-            is_a_date = style in self._dates and 1 <= number <= _LAST_DAY
-            return _date(number, self._parser.wb.epoch) if is_a_date else number
-        if kind == "s":
-            return self._strings[int(text)] or None
-        if kind == "b":
-            return "TRUE" if text == "1" else "FALSE"
-        return text.replace("T", " ").removesuffix(" 00:00:00") if kind == "d" else text.strip() or None
+    def _reader_for(self, style: str | None, kind: str | None) -> tuple[int, Callable[[str], Value]]:
+        """A cell's style as a number, and the function that gives its value."""
+        number = int(style or 0)
+        readers: dict[str, Callable[[str], Value]] = {
+            "n": partial(_date, self._parser.wb.epoch) if number in self._dates else _number,
+            "s": lambda text: self._strings[int(text)] or None,
+            "b": lambda text: "TRUE" if text == "1" else "FALSE",
+            "d": lambda text: text.replace("T", " ").removesuffix(" 00:00:00"),
+        }
+        return number, readers.get(kind or "n", lambda text: text.strip() or None)
 
 
 def _words(item: Any) -> str:
@@ -203,5 +215,7 @@ _number = lru_cache(maxsize=65_536)(float)  # so that equal figures share their 
 
 
 @lru_cache(maxsize=4096)
-def _date(days: float, epoch: Any) -> str:
+def _date(epoch: Any, text: str) -> Value:
+    if not 1 <= (days := float(text)) <= _LAST_DAY:
+        return days
     return f"{from_excel(round(days * 86_400) / 86_400, epoch):%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00")

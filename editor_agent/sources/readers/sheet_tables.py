@@ -126,11 +126,11 @@ def _table(sheet: SheetRows, name: str, layout: _Layout, usual_mark: str) -> She
     readings, totals = _readings_and_totals(sheet, list(headings), numbers, usual_mark)
     kept = [number for number in numbers if number not in totals]
 
-    parts = []
+    parts, rows, styles = [], [sheet.rows[number] for number in kept], [sheet.styles.get(number, ()) for number in kept]
     for column, heading in zip(headings, _distinct(headings), strict=True):
-        own = [sheet.rows[number][column] for number in kept]
+        own = [row[column] for row in rows]
         has_formats = sheet.formats and readings[column].kind == "number"
-        formats = [_format_at(sheet, number, column) for number in kept] if has_formats else []
+        formats = _formats_of(sheet, styles, column) if has_formats else []
         parts.append(described(heading, own, readings[column], formats))
     parts += filter(None, takewhile(bool, [filled_down(part.columns[0]) for part in parts[:3]]))
     notes = [words for number, words in groups.items() if number > kept[-1]]
@@ -181,10 +181,11 @@ def _left_out(sheet: SheetRows, inside: range, totals: list[int], headings: list
 def _readings_and_totals(
     sheet: SheetRows, columns: list[int], numbers: list[int], usual_mark: str
 ) -> tuple[dict[int, Reading], set[int]]:
-    mark = decimal_mark_of([sheet.rows[number][column] for number in numbers[:200] for column in columns])
+    rows = [sheet.rows[number] for number in numbers]
+    mark = decimal_mark_of([row[column] for row in rows[:200] for column in columns])
     readings, typed = {}, []
     for column in columns:
-        cells = [sheet.rows[number][column] for number in numbers]
+        cells = [row[column] for row in rows]
         reading = readings[column] = read_column(cells, mark or usual_mark)
         typed.append(Column("", reading.of(cells), reading.kind == "number"))
     summing = {number for number, column in sheet.sums if column in columns}
@@ -211,9 +212,10 @@ def _labels_above(groups: dict[int, str], numbers: list[int]) -> Iterator[Value]
         yield groups[starts[place - 1]] or None if place else None
 
 
-def _format_at(sheet: SheetRows, number: int, column: int) -> str:
-    styles = sheet.styles[number]
-    return sheet.formats.get(styles[column], "General") if column < len(styles) else "General"
+def _formats_of(sheet: SheetRows, styles: list[tuple[int, ...]], column: int) -> list[str]:
+    """Of the column's cells. Most rows have the same styles."""
+    codes = {each: sheet.formats.get(each[column], "General") if each[column:] else "General" for each in set(styles)}
+    return [codes[each] for each in styles]
 
 
 def _distinct(headings: dict[int, str]) -> list[str]:

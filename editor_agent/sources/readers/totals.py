@@ -39,15 +39,16 @@ def _grand_total(measures: list[list[float]], known: set[int]) -> set[int]:
     """At the foot, with whatever stands under it; or else at the head. `known` has the totals that are found so far."""
     size = len(measures[0])
     data = [place for place in range(size) if place not in known]
+    whole = _sums(measures, data)
+    is_rising = any(all(column[a] < column[b] for a, b in pairwise(data[:-_FOOT])) for column in measures)
     for place in range(max(3, size - _FOOT), size):
-        above = data[: bisect_left(data, place)]
-        is_long = len(above) >= 10
-        is_telling = is_long or (place == size - 1 and len(above) > 2)
-        is_rising = any(all(column[a] < column[b] for a, b in pairwise(above)) for column in measures)
+        above = bisect_left(data, place)
+        is_long = above >= 10
+        is_telling = is_long or (place == size - 1 and above > 2)
         rounding = _STALE if is_long and not is_rising else 0.001
-        if is_telling and _adds_up(_at(measures, place), _sums(measures, above), rounding):
+        if is_telling and _adds_up(_at(measures, place), _less(whole, _sums(measures, data[above:])), rounding):
             return set(range(place, size))
-    is_headed = len(data) > 3 and _adds_up(_at(measures, data[0]), _sums(measures, data[1:]), 0.001)
+    is_headed = len(data) > 3 and _adds_up(_at(measures, data[0]), _less(whole, _at(measures, data[0])), 0.001)
     return {data[0]} if is_headed else set()
 
 
@@ -84,7 +85,7 @@ def _with_gaps(measures: list[list[float]], emptiness: dict[int, float], known: 
         row, summed = _at(measures, place), place
         open_starts, least_rows = (starts[::-1], 1) if place in bare else ([starts[-1], 0], 2)
         runs = [start for start in open_starts if place - start >= least_rows]
-        differences = ([now - then for now, then in zip(sums, so_far[start], strict=True)] for start in runs)
+        differences = (_less(sums, so_far[start]) for start in runs)
         is_total = place in known or any(_adds_up(row, each) for each in differences)
         if not is_total and place in bare and any(row):
             is_too_large = any(abs(value) > 2 * most > 0 for value, most in zip(row, largest, strict=True))
@@ -126,6 +127,10 @@ def _at(measures: list[list[float]], place: int) -> list[float]:
 
 def _sums(measures: list[list[float]], places: Sequence[int]) -> list[float]:
     return [math.fsum(map(column.__getitem__, places)) for column in measures]
+
+
+def _less(sums: list[float], others: list[float]) -> list[float]:
+    return [total - other for total, other in zip(sums, others, strict=True)]
 
 
 def _adds_up(row: list[float], sums: list[float], rounding: float = 1e-9) -> bool:
