@@ -322,8 +322,9 @@ def main():
         parser.error(f"no such part: {min(unknown)}")
     sys.stdout.reconfigure(line_buffering=True)
     for name in chosen:
-        with tempfile.TemporaryDirectory() as folder:
-            parts[name](folder)
+        # A child's peak memory starts from its parent's, so no part may leave its own to the next.
+        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as apart:
+            apart.submit(parts[name], folder).result()
 
 
 if __name__ == "__main__":
