@@ -28,8 +28,7 @@ class Wikipedia:
 
     def results(self, query: str, language: Language) -> list[dict[str, str]]:
         """The search results. The same request also brings the first result's text."""
-        site = self.settings.services["wikipedia"].url or f"https://{profile(language).base}.wikipedia.org"
-        site = site.removesuffix("/api.php").removesuffix("/w")
+        site = self._given_site or f"https://{profile(language).base}.wikipedia.org"
         words = [word for word in re.findall(r"\w+", query) if word.lower() not in STOP_WORDS][:12]
         # Wikipedia finds only pages that have every word, so a long query may need a second try with OR.
         for wanted in dict.fromkeys(filter(None, [query[:300], " OR ".join(words)])):
@@ -44,7 +43,7 @@ class Wikipedia:
         return []
 
     def has(self, source: Source) -> bool:
-        site = self.settings.services["wikipedia"].url.removesuffix("/api.php").removesuffix("/w")
+        site = self._given_site
         is_its_site = source.site.endswith(".wikipedia.org") or (bool(site) and source.url.startswith(site))
         return is_its_site and source.url == _address(source.url.rpartition("/wiki/")[0], source.title)
 
@@ -63,8 +62,12 @@ class Wikipedia:
 
     def aside(self, host: str, **parameters: object) -> Any:
         """The whole reply of one of Wikimedia's sites, which the article can do without."""
-        given = self.settings.services["wikipedia"].url.removesuffix("/api.php").removesuffix("/w")
-        return self._ask(given or f"https://{host}", parameters, dict, optional=True)
+        return self._ask(self._given_site or f"https://{host}", parameters, dict, optional=True)
+
+    @property
+    def _given_site(self) -> str:
+        """The user's own MediaWiki, or empty."""
+        return self.settings.services["wikipedia"].url.removesuffix("/api.php").removesuffix("/w")
 
     def _extracts(self, site: str, **which: object) -> Any:
         parameters = {"action": "query", "prop": "extracts", "explaintext": 1, **which, **self.script}

@@ -1,11 +1,10 @@
 """The separate tables on one sheet."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from editor_agent.sources.readers.tables import is_figure
+from editor_agent.sources.readers.tables import is_figure, is_quantity
 
 Grid = list[list[str]]
 
@@ -67,7 +66,7 @@ def _is_a_new_title(rows: Grid, place: int) -> bool:
     if place >= len(rows) - 2 or len(set(rows[place]) - {""}) != 1:
         return False
     above, headings, below = rows[place - 1], list(filter(None, rows[place + 1])), rows[place + 2]
-    are_headings = len(set(headings)) == len(headings) > 1 and not any(map(_is_a_quantity, headings))
+    are_headings = len(set(headings)) == len(headings) > 1 and not any(map(is_quantity, headings))
     return are_headings and any(map(is_figure, above)) and any(map(is_figure, below))
 
 
@@ -99,13 +98,8 @@ def _side_by_side(rows: Grid) -> list[range]:
 
 def _stands_alone(block: Grid, left: Grid) -> bool:
     """A block is a table of its own if it has its own labels, or figures in rows that are empty on the left."""
-    with_figures = [place for place, row in enumerate(block) if any(map(_is_a_quantity, row))]
-    labelled = [place for place in with_figures if block[place][0] and not _is_a_quantity(block[place][0])]
+    with_figures = [place for place, row in enumerate(block) if any(map(is_quantity, row))]
+    labelled = [place for place in with_figures if block[place][0] and not is_quantity(block[place][0])]
     beside_nothing = [place for place in with_figures if not any(left[place])]
     is_headed_alike = bool(block[0][0]) and block[0][0] == next(filter(None, left[0]), "")
     return len(labelled) > len(with_figures) / 2 or len(beside_nothing) > 1 or is_headed_alike
-
-
-def _is_a_quantity(cell: str) -> bool:
-    """A figure, even with a short unit, as 640K."""
-    return is_figure(re.sub(r"(?<=\d) ?[^\W\d年月日]{1,2}$", "", cell))

@@ -9,6 +9,7 @@ from editor_agent.limits import MAX_COLUMNS
 NOT_READ = "(not read)"  # stands in a cell
 
 _FIGURE = re.compile(r"[^\w\s]{0,2} ?\d[\d,. ]*[^\w\s]{0,2}[⁰-⁹¹²³]*")
+_UNIT = re.compile(r"^[A-Z]{3} |(?<=\d) ?[^\W\d年月日]{1,2}$")
 _YEAR = re.compile(r"(19|20)\d\d([-–/]\d\d(\d\d)?)?")
 
 
@@ -16,9 +17,14 @@ def is_figure(cell: str) -> bool:
     return bool(_FIGURE.fullmatch(cell)) and not _YEAR.fullmatch(cell)
 
 
+def is_quantity(cell: str) -> bool:
+    """A figure, even with a currency's code or a short unit, as USD 20 or 640K."""
+    return is_figure(_UNIT.sub("", cell))
+
+
 def is_amount(cell: str) -> bool:
-    """A figure, even one that could be a year, or that has a currency's code or a short unit."""
-    return bool(_FIGURE.fullmatch(re.sub(r"^[A-Z]{3} |(?<=\d) ?[^\W\d年月日]{1,2}$", "", cell)))
+    """A quantity, even one that could be a year."""
+    return bool(_FIGURE.fullmatch(_UNIT.sub("", cell)))
 
 
 def as_markdown(grid: list[list[str]], header_rows: int = 0) -> str:
